@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+import os
+from pathlib import Path
+
+import click
+
+model_option = click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    envvar="GENRESIFT_MODEL",
+    show_envvar=True,
+    help="A model made by `genresift train`, instead of the shipped one.",
+)
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=min(os.cpu_count() or 1, 4),
+    help="Processes to use.  [default: one per core, at most 4]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")

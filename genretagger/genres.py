@@ -1,0 +1,97 @@
+"""The genres, and the names that people call them by."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from genretagger.errors import UnknownGenreError
+
+
+@dataclass(frozen=True)
+class Genre:
+    """`nouns` are what a page of the genre is called: "poem" says nothing that `poetry` does not.
+
+    `aliases` only select the genre: a joke is entertainment, but not all entertainment is a joke.
+    """
+
+    name: str
+    description: str = ""
+    nouns: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+def _genre(name: str, description: str, nouns: str = "", aliases: str = "") -> Genre:
+    return Genre(name, description, tuple(nouns.split()), tuple(aliases.split()))
+
+
+STANDARD_GENRES = (
+    _genre("blog", "Dated posts by a person or an organisation", "blog weblog"),
+    _genre("childrens", "Made for children to read or play", "children kid", "child"),
+    _genre("commercial", "Promotes a company, product or service", "promotional", "marketing"),
+    _genre("community", "Forums, Q&A and other pages written by visitors",
+           "forum discussion", "thread social"),
+    _genre("content-delivery", "Downloads, video, audio and galleries", "", "download video media"),
+    _genre("documentation", "Manuals, API references and help centres",
+           "documentation docs manual", "reference"),
+    _genre("entertainment", "Jokes, games, quizzes, comics and horoscopes",
+           "entertainment", "joke game fun humour humor"),
+    _genre("error-message", "Says that the wanted content is not there", "", "error 404"),
+    _genre("faq", "Prepared questions with their answers", "faq"),
+    _genre("gateway", "Only passes the visitor on: login, redirect or splash", "", "redirect"),
+    _genre("how-to", "Teaches a task in steps", "howto tutorial", "instructions"),
+    _genre("index", "Link lists, directories, archives and front pages", "", "directory links"),
+    _genre("informative", "Lasting, objective information for a general reader",
+           "", "info information encyclopedia"),
+    _genre("journalistic", "Reports or comments on current events", "news", "journalism"),
+    _genre("official", "Terms, policies, licences, laws and standards", "", "legal"),
+    _genre("personal", "One person on their own life, work or views", "", "homepage"),
+    _genre("poetry", "Poems and song lyrics", "poem poetry", "lyrics verse"),
+    _genre("pornographic", "Meant to arouse sexually", "porn pornography", "adult nsfw"),
+    _genre("prose-fiction", "Short stories, chapters, tales and fan fiction",
+           "fiction story", "prose fanfiction"),
+    _genre("recipe", "Ingredients and method for food or drink", "recipe"),
+    _genre("review", "Judges or compares products, works or services", "review"),
+    _genre("scientific", "Research reported to experts", "research", "science paper academic"),
+    _genre("shopping", "Product pages, catalogues and other pages that sell",
+           "shop buy", "store product"),
+    _genre("user-input", "Mainly a form: sign-up, contact, survey or calculator", "", "form login"),
+)  # fmt: skip
+
+
+def _key(name: str) -> str:
+    """Fold case, punctuation and plurals, so that "Prose fiction" meets `prose-fiction`."""
+    letters = re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"ies$", "y", letters).removesuffix("s")
+
+
+class GenreList:
+    """The genres of one model, in the order of its score columns."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        standard = {genre.name: genre for genre in STANDARD_GENRES}
+        self.names = tuple(names)
+        self._genres = [standard.get(name, Genre(name)) for name in self.names]
+        self._by_key = {
+            _key(word): genre.name for genre in self for word in genre.nouns + genre.aliases
+        } | {_key(name): name for name in self.names}
+
+    def __iter__(self) -> Iterator[Genre]:
+        return iter(self._genres)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def find(self, name: str) -> str | None:
+        """Return the proper name of the genre that `name` stands for, if any."""
+        return name if name in self.names else self._by_key.get(_key(name))
+
+    def resolve(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return the proper names, once each, for names as typed. Each may be a comma list."""
+        resolved = []
+        for name in filter(None, (part.strip() for text in names for part in text.split(","))):
+            if (proper := self.find(name)) is None:
+                raise UnknownGenreError(
+                    f"There is no genre {name[:60]!r}; the genres are {', '.join(self.names)}."
+                )
+            resolved.append(proper)
+        return tuple(dict.fromkeys(resolved))

@@ -1,0 +1,94 @@
+"""Records: the form in which pages and search results come in and go out."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from genretagger.errors import RecordError, TooLargeError
+
+if TYPE_CHECKING:
+    from pagegenre.page import Page
+
+MAX_FIELD_CHARS = {"id": 8_192, "url": 8_192, "title": 10_000, "snippet": 10_000}
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A page, a search result or a bare URL. `correction` holds the user's own genres, as typed."""
+
+    id: str | int | None = None
+    url: str | None = None
+    html: str | None = None
+    text: str | None = None
+    title: str | None = None
+    snippet: str | None = None
+    correction: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in MAX_FIELD_CHARS.items():
+            if len(str(getattr(self, name))) > limit:
+                raise TooLargeError(f"The {name} is longer than {limit:,} characters.")
+
+    @classmethod
+    def from_json(cls, value: object) -> Self:
+        """Check a decoded JSON value. Unknown fields are ignored; null and blank mean absent."""
+        fields = json_fields(value)
+        identifier = fields.get("id")
+        return cls(
+            id=identifier if type(identifier) is int else _string(fields, "id"),
+            url=(_string(fields, "url") or "").strip() or None,
+            html=_string(fields, "html"),
+            text=_string(fields, "text"),
+            title=_string(fields, "title"),
+            snippet=_string(fields, "snippet"),
+            correction=genre_names(fields, "correction"),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def parse(self) -> "Page | None":
+        """Return the page that this record holds, or None if it has neither HTML nor text."""
+        from pagegenre.limits import PageLimitError
+        from pagegenre.page import parse_html, parse_text
+
+        try:
+            if self.html is not None:
+                return parse_html(self.html, url=self.url, title=self.title)
+            if self.text is not None:
+                return parse_text(self.text, url=self.url, title=self.title)
+        except PageLimitError as error:
+            raise TooLargeError(str(error)) from error
+        return None
+
+
+def json_fields(value: object) -> dict[str, Any]:
+    """Return a JSON object's fields under lower-case names."""
+    if not isinstance(value, dict):
+        raise RecordError("A record must be a JSON object.")
+    return {name.strip().lower(): field for name, field in value.items()}
+
+
+def genre_names(fields: Mapping[str, Any], name: str) -> tuple[str, ...] | None:
+    """Read a field that holds a list of genres, or one string of them."""
+    names = fields.get(name)
+    if names is None:
+        return None
+    if isinstance(names, str):
+        names = re.split("[,;]", names)
+    if not isinstance(names, list) or not all(isinstance(genre, str) for genre in names):
+        raise RecordError(f"The field {name!r} must be a list of genre names.")
+    return tuple(filter(None, map(str.strip, names)))
+
+
+def _string(fields: Mapping[str, Any], name: str) -> str | None:
+    value = fields.get(name)
+    if value is None:
+        return None
+    if not isinstance(value, str):
+        raise RecordError(f"The field {name!r} must be a string.")
+    # JSON can spell half a surrogate pair, which UTF-8 cannot store.
+    return _LONE_SURROGATE.sub("\ufffd", value) if value.strip() else None

@@ -1,0 +1,1 @@
+"""The user's pages: readers for what they bring, the store, the full-text index, search."""

@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """Keep every test away from the real data folder."""
+    folder = tmp_path / "data"
+    monkeypatch.setenv("GENRESIFT_DATA", str(folder))
+    monkeypatch.delenv("GENRESIFT_MODEL", raising=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    from genretagger.tagger import Tagger
+
+    return Tagger.load()
+
+
+@pytest.fixture(scope="session")
+def shared(pytestconfig):
+    """The corpus and saved result pages, which are other people's and live beside the checkout."""
+    folder = pytestconfig.rootpath.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the corpus in ../shared")
+    return folder

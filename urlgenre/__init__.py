@@ -1,0 +1,1 @@
+"""Genres from a URL alone, after Abramson and Aha (2012)."""
