@@ -1,0 +1,129 @@
+"""Which addresses are the same page, and which pages belong to a site."""
+
+import functools
+import re
+from typing import TYPE_CHECKING
+from urllib.parse import SplitResult, quote, urlsplit
+
+from genretagger.errors import RecordError
+from genretagger.records import Record
+from index.errors import AddressError
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+# Only names that never select content: `ref`, `source` and `id` often do.
+_TRACKING = re.compile(
+    r"(utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|[gd]clid|gclsrc|[gw]braid|gad_\w+|srsltid"
+    r"|fbclid|msclkid|yclid|twclid|ttclid|igshid|igsh|li_fat_id|mc_[ce]id|mkt_tok|_ga|_gl"
+    r"|_hsenc|_hsmi|__hs\w+|hsctatracking|vero_(id|conv)|oly_(anon|enc)_id|ref_src)(=|$)",
+    re.IGNORECASE,
+)
+_BARE_HOST = re.compile(r"([\w-]+(\.[\w-]+)+\.?|localhost)(:\d+)?([/?#]|$)")
+_HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def clean_url(url: str) -> str:
+    """Return `url` as it is stored and shown: without credentials, tracking or an anchor.
+
+    A fragment that is a web app's route (`#/inbox`) stays, so that the link still leads there.
+    """
+    if (parts := _web_parts(url)) is None:
+        return url
+    return parts._replace(
+        netloc=parts.netloc.rpartition("@")[2],
+        query=_without_tracking(parts.query),
+        fragment=parts.fragment if parts.fragment.startswith(("/", "!")) else "",
+    ).geturl()
+
+
+def url_key(url: str) -> str:
+    """Return one spelling for all the addresses of a page. A key is its own key."""
+    url = url.strip()
+    if (parts := _web_parts(url)) is None:
+        return url if url.startswith("id:") else url.partition("#")[0].rstrip()
+    host = _ascii_host(parts)
+    authority = f"[{host}]" if ":" in host else host
+    if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        authority += f":{parts.port}"
+    path, query = _escaped(parts.path or "/"), _without_tracking(_escaped(parts.query))
+    return SplitResult(parts.scheme, authority, path, query, "").geturl()
+
+
+def page_key(record: Record) -> str:
+    """Return what identifies a record's page: its URL or else, as `id:…`, its id."""
+    if record.url is not None:
+        return url_key(record.url)
+    if record.id is not None:
+        return url_key(f"id:{record.id}")
+    raise RecordError("A page needs a url or an id to be stored under.")
+
+
+def site_of(url: str) -> str | None:
+    """Return a web page's site: its host without `www.`, so `ann.github.io`, not `github.io`."""
+    if (parts := _web_parts(url.strip())) is None:
+        return None
+    return re.sub(r"^(www\.)+(?=.+\.)", "", _ascii_host(parts))
+
+
+def parse_site(text: str) -> str:
+    """Return the site that a typed host or URL names."""
+    name = text.strip().lstrip("*.")
+    site = site_of(name if "://" in name else f"https://{name}")
+    if site is None or not _HOST.fullmatch(site):
+        raise AddressError(f"{text[:80]!r} is not a site; give one like example.com.")
+    return site
+
+
+@functools.lru_cache(maxsize=4096)
+def enclosing_sites(site: str) -> tuple[str, ...]:
+    """Return `site` and the sites that it is part of, nearest first.
+
+    `docs.python.org` is part of `python.org`. `ann.github.io` is not part of `github.io`, nor
+    `bbc.co.uk` of `co.uk`: the Public Suffix List says where one owner's names end.
+    """
+    if site.count(".") < 2:
+        return (site,)
+    labels = site.split(".")
+    subdomain = _suffix_list()(site).subdomain
+    depth = len(subdomain.split(".")) if subdomain else 0
+    return tuple(".".join(labels[start:]) for start in range(depth + 1))
+
+
+@functools.cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+def _web_parts(url: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(f"https://{url}" if _BARE_HOST.match(url) else url)
+        _ = parts.port  # Raises if it is not a number.
+        is_web = parts.scheme in _DEFAULT_PORTS and _ascii_host(parts)
+    except ValueError:
+        return None
+    return parts if is_web else None
+
+
+def _ascii_host(parts: SplitResult) -> str:
+    host = parts.hostname or ""
+    return (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")
+
+
+def _without_tracking(query: str) -> str:
+    return "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+
+
+def _escaped(text: str) -> str:
+    """Percent-encode what must be, and nothing else (RFC 3986, section 6.2.2)."""
+
+    def normal(escape: re.Match[str]) -> str:
+        return quote(bytes.fromhex(escape[0][1:]), safe="")
+
+    lone_percents_escaped = re.sub("%(?![0-9a-fA-F]{2})", "%25", text)
+    quoted = quote(lone_percents_escaped, safe="%/?:@!$&'()*+,;=", errors="replace")
+    return _ESCAPE.sub(normal, quoted)
