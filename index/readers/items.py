@@ -1,0 +1,62 @@
+"""What a reader yields. An `origin` says where to look: a file, `file:line` or an address."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from genretagger.errors import RecordError
+from genretagger.records import Record
+
+LinkKind = Literal["typed", "listed", "history"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record. `link` is set if it only points to a page, which `add` may then fetch."""
+
+    origin: str
+    record: Record
+    link: LinkKind | None = None
+
+
+@dataclass(frozen=True)
+class SiteGenres:
+    """An exported line that holds the user's genres for a whole site."""
+
+    origin: str
+    site: str
+    genres: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that should have been a record. `reason` is one sentence."""
+
+    origin: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.origin}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something left out on purpose. `reason` names its kind, so that the like can be counted."""
+
+    origin: str
+    reason: str
+
+
+Item = Entry | SiteGenres | Problem | Skipped
+
+
+def link_item(origin: str, url: str, title: str | None, kind: LinkKind = "listed") -> Item:
+    """Return a link to a web page, or why this is none."""
+    url = url.strip()
+    if not url.lower().startswith(("http://", "https://")):
+        return Skipped(origin, "not an http(s) address")
+    # Exports repeat the address where a page had no title.
+    title = " ".join((title or "").split())
+    try:
+        return Entry(origin, Record(url=url, title=title if title not in ("", url) else None), kind)
+    except RecordError as error:
+        return Problem(origin, str(error))
