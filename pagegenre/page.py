@@ -1,0 +1,144 @@
+"""HTML or plain text, parsed once into what the classifiers and the index need."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagegenre.limits import check_size, check_tags, check_tree
+
+_MAX_TITLE_CHARS = 500
+_MAX_LABEL_CHARS = 200
+_MAX_ITEMS = 400
+_MIN_MAIN_TEXT_CHARS = 100
+
+# A page must get the same genres with or without these.
+_NOT_CONTENT = ["script", "style", "svg", "noscript", "template", "link"]
+_STYLING_ATTRIBUTES = ("style", "data-ad", "data-advertisement", "data-text-ad")
+
+# These read the parser's own output, where "<" and quotes in values are always escaped.
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_NAMING_ATTRIBUTE = re.compile(r' (?:class|id|role|itemprop)="([^"]*)"')
+_ITEM_TYPE = re.compile(r' itemtype="[^"]{0,100}/(\w+)"')
+_JSON_LD_TYPE = re.compile(r'"@type"\s*+:\s*+(?:\[\s*+)?"(\w+)"')
+
+
+@dataclass(frozen=True)
+class Markup:
+    """What a page's elements say, apart from its running text."""
+
+    tags: Counter[str]
+    level_widths: list[int]
+    headings: list[str]
+    link_targets: list[str]
+    link_texts: list[str]
+    names: set[str]
+    metadata: dict[str, str]
+    schema_types: set[str]
+    field_types: Counter[str]
+    field_labels: list[str]
+
+
+@dataclass(frozen=True)
+class Page:
+    """`text` is all the visible text; `main_text` leaves out menus and footers where it can."""
+
+    url: str | None
+    title: str
+    main_text: str
+    text: str
+    markup: Markup | None = None
+
+
+def parse_text(text: str, *, url: str | None = None, title: str | None = None) -> Page:
+    """Make a page of plain text."""
+    check_size(text)
+    text = "\n".join(text.splitlines()).strip()
+    return Page(url, _one_line(title or "", _MAX_TITLE_CHARS), text, text)
+
+
+def parse_html(html: str, *, url: str | None = None, title: str | None = None) -> Page:
+    """Parse a page as a browser does. `title` stands in where the page has none of its own."""
+    check_size(html)
+    check_tags(html)
+    tree = LexborHTMLParser(html.removeprefix("\ufeff"), scripting=True)
+    json_ld = " ".join(node.text() for node in tree.css('script[type="application/ld+json"]'))
+    tree.strip_tags(_NOT_CONTENT, recursive=True)
+    tags, level_widths = _measure(tree)
+    for attribute in _STYLING_ATTRIBUTES:
+        for node in tree.css(f"[{attribute}]"):
+            del node.attrs[attribute]
+    content = _COMMENT.sub("", tree.html or "")
+
+    links = tree.css("a[href]")[:_MAX_ITEMS]
+    fields = tree.css("input:not([type=hidden i]), select, textarea, button")[:_MAX_ITEMS]
+    markup = Markup(
+        tags=tags,
+        level_widths=level_widths,
+        headings=[_label(node) for node in tree.css("h1, h2, h3, h4, summary, dt")[:_MAX_ITEMS]],
+        link_targets=[link.attrs.get("href") or "" for link in links],
+        link_texts=[_label(link) for link in links],
+        names=set(_NAMING_ATTRIBUTE.findall(content)),
+        metadata=_metadata(tree),
+        schema_types={*_JSON_LD_TYPE.findall(json_ld), *_ITEM_TYPE.findall(content)},
+        field_types=Counter((node.attrs.get("type") or node.tag or "").lower() for node in fields),
+        field_labels=[_field_label(node) for node in fields],
+    )
+    main_text, text = _texts(content)
+    return Page(url, _title(tree, title), main_text, text, markup)
+
+
+def _measure(tree: LexborHTMLParser) -> tuple[Counter[str], list[int]]:
+    """Count the elements by name and by depth."""
+    tags: Counter[str] = Counter()
+    widths: list[int] = []
+    level = tree.css(":root")
+    while level:
+        tags.update([node.tag or "" for node in level])
+        widths.append(len(level))
+        check_tree(len(widths), sum(widths))
+        level = [child for node in level for child in node.iter() if child.is_element_node]
+    return tags, widths
+
+
+def _texts(html: str) -> tuple[str, str]:
+    tree = HTMLTree.parse(html)
+    text = extract_plain_text(tree, alt_texts=False)
+    main_text = extract_plain_text(tree, alt_texts=False, main_content=True)
+    return (main_text if len(main_text) >= _MIN_MAIN_TEXT_CHARS else text), text
+
+
+def _title(tree: LexborHTMLParser, given: str | None) -> str:
+    own, heading = (tree.css_first(tag) for tag in ("title", "h1"))
+    choices = (own.text() if own else "", given or "", heading.text() if heading else "")
+    return next(filter(None, (_one_line(text, _MAX_TITLE_CHARS) for text in choices)), "")
+
+
+def _metadata(tree: LexborHTMLParser) -> dict[str, str]:
+    metadata = {}
+    for node in tree.css("meta[content]")[:_MAX_ITEMS]:
+        attributes = node.attributes
+        name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv")
+        if name:
+            metadata[name.lower()] = _one_line(attributes["content"] or "", _MAX_TITLE_CHARS)
+    return metadata
+
+
+def _field_label(node: LexborNode) -> str:
+    if node.tag == "button":
+        return _label(node)
+    # Only a submit button's value is the author's: other values may be what the visitor typed.
+    is_submit = (node.attrs.get("type") or "").lower() == "submit"
+    attributes = ("value",) if is_submit else ("name", "placeholder")
+    return _one_line(" ".join(node.attrs.get(name) or "" for name in attributes), _MAX_LABEL_CHARS)
+
+
+def _label(node: LexborNode) -> str:
+    return _one_line(node.text(), _MAX_LABEL_CHARS)
+
+
+def _one_line(text: str, limit: int) -> str:
+    return " ".join(text.split(maxsplit=limit))[:limit]
