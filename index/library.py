@@ -1,31 +1,27 @@
 """The user's library of pages: the one way in to the store, the index and search."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from genretagger.tagger import Tagger
+
 from genretagger.errors import RecordError
 from genretagger.records import Record
-from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from index import adding, corrections, exporting, retagging, store, taggings
+from index import adding, corrections, exporting, importing, retagging, store, taggings
 from index.database import Database
 from index.entries import Correction, Entry, PageCorrection, SiteCorrection
-from index.indexer import Indexer
+from index.indexer import SEGMENT_PAGES, Indexer
 from index.query import parse_query
 from index.results import Added, Outcome, Results, SavedPage, Stats
 from index.search import Searcher
-from index.urls import page_key, parse_site, site_of, url_key
+from index.upkeep import Upkeep
+from index.urls import parse_site, url_key
 
 Progress = Callable[[int, int], None]
 """Is told how many pages are done, and of how many."""
-
-# Single saves gather in memory until this many are worth a segment of the index.
-_SAVES_PER_SEGMENT = 50
-# More pages than this without the model's tags are tagged in the background.
-_RETAG_AT_ONCE = 100
 
 
 class Library:
@@ -41,9 +37,7 @@ class Library:
         self._database = Database(folder)
         self._indexer = Indexer(self._database)
         self._searcher = Searcher(self._database, self._indexer, tagger)
-        self._background = ThreadPoolExecutor(2, thread_name_prefix="upkeep")
-        self._chores: dict[Callable[[], None], Future[None]] = {}
-        self._closing = False
+        self._upkeep = Upkeep(self._database, self._indexer, tagger)
 
     def __enter__(self) -> Self:
         return self
@@ -52,8 +46,7 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._closing = True
-        self._background.shutdown(cancel_futures=True)
+        self._upkeep.close()
         self._searcher.close()
         self._database.close()
 
@@ -65,8 +58,11 @@ class Library:
     def add(self, record: Record) -> tuple[Outcome, Tagging]:
         """Store one page, or raise `RecordError` or `UnknownGenreError` and store nothing."""
         self.tagger.genres.resolve(record.correction or ())
-        added = adding.add_one(self._database, self.tagger, record)
-        self._index_soon()
+        is_news = adding.is_news(self._database, record)
+        prepared = store.prepare(self.tagger, record) if is_news else None
+        with self._database.writing() as db:
+            added = adding.write_record(db, self.tagger, record, prepared)
+        self._upkeep.index_soon()
         return added
 
     def add_many(
@@ -78,13 +74,19 @@ class Library:
         slow. A `RecordError` in it comes back in its place; whatever it raises is raised here,
         after the entries before that are stored.
         """
-        return adding.add_stream(self._database, self.tagger, entries, jobs)
+        return importing.add_stream(self._database, self.tagger, entries, jobs)
 
     def has_copy(self, url: str) -> bool:
         """Say whether the page is stored with its content, not only as a bookmark."""
         with self._database.reading() as db:
             held = store.find(db, url_key(url))
         return held is not None and held.has_copy
+
+    def saved_html(self, url: str) -> str | None:
+        """Return the page's HTML as it was stored. It is a stranger's markup: never serve it."""
+        with self._database.reading() as db:
+            held = store.find(db, url_key(url))
+            return store.read_record(db, held.id).html if held else None
 
     def search(
         self,
@@ -101,34 +103,22 @@ class Library:
         Raises `QueryError` past the limits in `index.query`, and `UnknownGenreError`.
         """
         parsed = parse_query(query, self.tagger.genres, genres, exclude)
-        self._follow_model()
+        self._upkeep.follow_model(self._searcher.untagged())
         results = self._searcher.search(parsed, limit=limit, offset=offset, relax=relax)
-        self._index_soon()
+        self._upkeep.index_soon()
         return results
 
     def annotate(self, records: Sequence[Record]) -> list[Tagging]:
         """Tag results or pages, in order, with what the library knows of them. Stores nothing.
 
         A result whose page is stored gets that page's tags, and corrections apply. A record with
-        nothing to go on gets no genres.
+        nothing to go on raises `RecordError`.
         """
-        with self._database.reading() as db:
-            known = [taggings.of_copy(db, self.tagger, record) for record in records]
-            places = [
-                (page_key(record), site_of(record.url)) if record.url else ("", None)
-                for record in records
-            ]
-            fixes = corrections.in_force(db, self.tagger.genres, places)
-        answers = []
-        for record, tagging, fix in zip(records, known, fixes, strict=True):
-            tagging = tagging or taggings.of_result(self.tagger, record)
-            tagging = replace(tagging, id=record.id, url=record.url)
-            answers.append(tagging if fix is None else tagging.corrected(fix))
-        return answers
+        return taggings.annotate(self._database, self.tagger, records)
 
     def read(self, url: str) -> SavedPage | None:
         """Return the saved text of the page with this URL or `Hit.key`."""
-        self._follow_model()
+        self._upkeep.follow_model(self._searcher.untagged())
         with self._database.reading() as db:
             if (held := store.find(db, url_key(url))) is None:
                 return None
@@ -145,9 +135,10 @@ class Library:
             keys += [key for site in names for key in store.keys_in_site(db, site)]
             removed = sum(store.remove(db, key) for key in keys)
         if removed:
+            self._searcher.close_disowned()
             self._indexer.sweep()
             self._database.empty_log()
-            self._index_soon()
+            self._upkeep.index_soon()
         return removed
 
     def correct(self, correction: Correction) -> Correction:
@@ -189,7 +180,7 @@ class Library:
         return exporting.entries(self._database)
 
     def stats(self) -> Stats:
-        self._follow_model()
+        self._upkeep.follow_model(self._searcher.untagged())
         genres = self._searcher.genre_counts()
         with self._database.reading() as db:
             pages, bookmarks, sites = store.totals(db)
@@ -212,33 +203,17 @@ class Library:
         """
         for done, total in retagging.retag(self._database, self.tagger, jobs):
             progress(done, total)
-        if self._indexer.backlog() >= _SAVES_PER_SEGMENT:
-            self._indexer.update(progress=progress)
+        self._searcher.check_index()
+        total = self._indexer.backlog()
+        while not self._indexer.is_importing() and (left := self._indexer.backlog()):
+            progress(max(total - left, 0), total)
+            self._indexer.write_next()
 
     def reindex(self, *, jobs: int = 1, progress: Progress = lambda done, total: None) -> int:
         """Check the store, then extract, tag and index every page anew. Return their number."""
         self._database.check()
         for done, total in retagging.reparse(self._database, self.tagger, jobs):
             progress(done, total)
+            self._indexer.update(at_least=SEGMENT_PAGES)
         self._indexer.update()
         return self.count()
-
-    def _follow_model(self) -> None:
-        untagged = self._searcher.untagged()
-        if untagged > _RETAG_AT_ONCE:
-            self._in_background(self._retag)
-        elif untagged:
-            self._retag()
-
-    def _retag(self) -> None:
-        for _ in retagging.retag(self._database, self.tagger, jobs=1):
-            if self._closing:
-                return
-
-    def _index_soon(self) -> None:
-        if self._indexer.backlog() >= _SAVES_PER_SEGMENT:
-            self._in_background(self._indexer.update_unless_busy)
-
-    def _in_background(self, chore: Callable[[], None]) -> None:
-        if chore not in self._chores or self._chores[chore].done():
-            self._chores[chore] = self._background.submit(chore)

@@ -41,7 +41,7 @@ def clean_url(url: str) -> str:
 
 def url_key(url: str) -> str:
     """Return one spelling for all the addresses of a page. A key is its own key."""
-    url = url.strip()
+    url = url.encode(errors="replace").decode().replace("\0", "%00").strip()
     if (parts := _web_parts(url)) is None:
         return url if url.startswith("id:") else url.partition("#")[0].rstrip()
     host = _ascii_host(parts)
@@ -63,7 +63,7 @@ def page_key(record: Record) -> str:
 
 def site_of(url: str) -> str | None:
     """Return a web page's site: its host without `www.`, so `ann.github.io`, not `github.io`."""
-    if (parts := _web_parts(url.strip())) is None:
+    if (parts := _web_parts(url_key(url))) is None:
         return None
     return re.sub(r"^(www\.)+(?=.+\.)", "", _ascii_host(parts))
 
@@ -125,5 +125,5 @@ def _escaped(text: str) -> str:
         return quote(bytes.fromhex(escape[0][1:]), safe="")
 
     lone_percents_escaped = re.sub("%(?![0-9a-fA-F]{2})", "%25", text)
-    quoted = quote(lone_percents_escaped, safe="%/?:@!$&'()*+,;=", errors="replace")
+    quoted = quote(lone_percents_escaped, safe="%/?:@!$&'()*+,;=")
     return _ESCAPE.sub(normal, quoted)

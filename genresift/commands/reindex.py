@@ -1,0 +1,26 @@
+"""`genresift reindex`"""
+
+from pathlib import Path
+
+import click
+
+from genresift.commands.opening import counted, open_library, showing_progress
+from genresift.commands.options import jobs_option, model_option
+
+
+@click.command()
+@jobs_option
+@model_option
+def reindex(jobs: int, model: Path | None) -> None:
+    """Extract, tag and index every stored page anew.
+
+    It checks the store first, fetches nothing and keeps your corrections. A lost index or a new
+    model does not need it: the library catches up with those by itself.
+
+    \b
+    Example:
+      genresift reindex
+    """
+    with open_library(model) as library, showing_progress("Reindexing") as progress:
+        pages = library.reindex(jobs=jobs, progress=progress)
+    click.echo(f"Reindexed {counted(pages, 'page')}.")

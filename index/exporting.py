@@ -1,0 +1,60 @@
+"""The whole library as entries."""
+
+import gzip
+import json
+import lzma
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from genretagger.errors import UserError
+from index import corrections, store
+from index.database import Database
+from index.entries import Entry, SiteCorrection
+from index.errors import StoreError
+
+_OPENERS: dict[str, Callable[[Path, str], Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def entries(database: Database) -> Iterator[Entry]:
+    """Yield the corrections that belong to no stored page, then the pages, oldest first.
+
+    A page that cannot be read does not stop the others: it is reported at the end.
+    """
+    with database.reading() as db:
+        keys = store.keys(db)
+        apart = [
+            correction
+            for correction in corrections.every(db)
+            if isinstance(correction, SiteCorrection) or store.find(db, correction.url) is None
+        ]
+    yield from apart
+    failures = []
+    for key in keys:
+        # One short transaction per page: the reader of an export may take its time.
+        try:
+            with database.reading() as db:
+                if (held := store.find(db, key)) is None:
+                    continue
+                record = store.read_record(db, held.id)
+                correction = corrections.get(db, "page", key)
+        except StoreError as error:
+            failures.append(error)
+        else:
+            yield replace(record, correction=correction)
+    if failures:
+        raise StoreError(f"{len(failures):,} of {len(keys):,} pages were left out. {failures[0]}")
+
+
+def write_file(entries: Iterable[Entry], path: Path) -> None:
+    """Write JSON Lines to a new file that only its owner can read, compressed as its name says."""
+    try:
+        path.touch(0o600, exist_ok=False)
+        with _OPENERS.get(path.suffix.lower(), open)(path, "wb") as file:
+            for entry in entries:
+                file.write(json.dumps(entry.to_json()).encode() + b"\n")
+    except FileExistsError as error:
+        raise UserError(f"{path} already exists, and was left alone.") from error
+    except OSError as error:
+        raise UserError(f"The export to {path} failed: {error.strerror}.") from error

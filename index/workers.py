@@ -1,0 +1,99 @@
+"""Processes that each hold the tagger, started only once there is enough work to pay for them."""
+
+import functools
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from genretagger.tagger import Tagger
+
+from genretagger.errors import ModelError, UserError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TASKS_BEFORE_STARTING = 30
+
+_worker_tagger: Tagger | None = None
+
+
+class Workers:
+    """Runs `task(tagger, item)`, here or in one of `jobs` processes."""
+
+    def __init__(self, tagger: Tagger, jobs: int) -> None:
+        self.ahead = 16 * jobs
+        """How many tasks to have under way, so that no worker waits for the next."""
+        self._tagger = tagger
+        self._jobs = jobs
+        self._submitted = 0
+        self._pool: ProcessPoolExecutor | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        with self._lock:
+            self._closed = True
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenExecutor):
+            raise UserError(
+                "A worker process died, perhaps for lack of memory; what was saved before is safe."
+            ) from error
+
+    def submit(self, task: Callable[[Tagger, Item], Result], item: Item) -> Future[Result]:
+        with self._lock:
+            self._submitted += 1
+            if self._jobs > 1 and self._submitted > _TASKS_BEFORE_STARTING and not self._closed:
+                # Forking a process that has threads and SQLite connections is unsafe.
+                self._pool = self._pool or ProcessPoolExecutor(
+                    self._jobs, multiprocessing.get_context("spawn"), _start_worker
+                )
+                run = functools.partial(_run, self._tagger.path, self._tagger.model_id, task, item)
+                return self._pool.submit(run)
+        future: Future[Result] = Future()
+        try:
+            future.set_result(task(self._tagger, item))
+        except UserError as error:
+            future.set_exception(error)
+        return future
+
+    def map(
+        self, task: Callable[[Tagger, Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        """Yield the results in order, reading `items` only a little ahead."""
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(self.submit(task, item))
+            while pending and (pending[0].done() or len(pending) > self.ahead):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _start_worker() -> None:
+    # Ctrl-C is the parent's to handle, and a parent that is killed cannot stop its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(path: Path, model_id: str, task: Callable[[Tagger, Item], Result], item: Item) -> Result:
+    global _worker_tagger
+    _worker_tagger = _worker_tagger or Tagger.load(path)
+    if _worker_tagger.model_id != model_id:
+        raise ModelError(f"The model {path} was replaced while it was in use; run this again.")
+    return task(_worker_tagger, item)
