@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from genretagger.errors import RecordError
+from selectolax.lexbor import LexborHTMLParser
+
 from index.readers.items import Item, link_item
 
+_LINK = re.compile(r'<a\s(?:"[^"]*+"|[^">]{1,200}+){0,200}+>?[^<]*+', re.IGNORECASE)
 _EXPORT = re.compile(
     r"\A\s*<!doctype\s+netscape-bookmark-file|<title>\s*(?:pocket|instapaper:) export\s*</title>",
     re.IGNORECASE,
@@ -17,17 +19,13 @@ def is_bookmark_export(opening: str) -> bool:
 
 
 def bookmark_items(name: str, markup: str) -> Iterator[Item]:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
-    from bs4.filter import SoupStrainer
-
-    try:
-        # Only the links: the format never closes its <DT>s, so a whole tree is as deep as long.
-        soup = BeautifulSoup(markup, "html.parser", parse_only=SoupStrainer("a"))
-    except ParserRejectedMarkup as error:
-        raise RecordError("The bookmarks file is damaged.") from error
-    for link in soup.find_all("a", href=True):
-        title = link.find(string=True, recursive=False)
-        yield link_item(f"{name}:{link.sourceline}", str(link["href"]), title and str(title))
+    # Link by link, for the line numbers, and so that no nesting of folders can slow the parser.
+    line, position = 1, 0
+    for match in _LINK.finditer(markup):
+        line += markup.count("\n", position, match.start())
+        position = match.start()
+        if link := LexborHTMLParser(match[0]).css_first("a[href]"):
+            yield link_item(f"{name}:{line}", link.attrs.get("href") or "", link.text())
 
 
 def is_bookmark_tree(value: object) -> bool:

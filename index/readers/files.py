@@ -23,13 +23,18 @@ RECORD_SUFFIXES = {".jsonl", ".ndjson"}
 SHEET_SUFFIXES = {".csv", ".tsv", ".tab"}
 
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_JSON_LINE = re.compile(r'^\{"', re.MULTILINE)
 _HTML = re.compile(r"\s*<(?:!doctype html|!--|html|head|body|title|meta|h1|div|p)\b", re.IGNORECASE)
 _MHTML = re.compile(r"(?:[\w-]+:.*\n|[ \t].*\n)*content-type:\s*multipart/related", re.IGNORECASE)
 
 
 def content_suffix(path: Path) -> str:
     """Return the suffix in lower case, looking past that of the compression."""
-    return Path(re.sub(r"\.(gz|xz)$", "", path.name.lower())).suffix
+    return _unpacked_name(path).suffix.lower()
+
+
+def _unpacked_name(path: Path) -> Path:
+    return Path(path.stem if path.suffix.lower() in (".gz", ".xz") else path.name)
 
 
 def file_items(path: Path, since: datetime | None) -> Iterator[Item]:
@@ -70,6 +75,8 @@ def stream_items(
         yield Entry(name, documents.markdown_record(text, url, title))
     elif suffix in HTML_SUFFIXES or _HTML.match(opening):
         yield Entry(name, documents.saved_html_record(read_within(stream, MAX_DOCUMENT_BYTES), url))
+    elif not suffix and _JSON_LINE.search(opening):
+        yield from _json_items(name, head, stream)
     else:
         _refuse_other_formats(opening, suffix)
         yield from _text_items(
@@ -79,7 +86,7 @@ def stream_items(
 
 def _title(path: Path) -> str:
     # A name need not be valid Unicode.
-    return path.stem.encode(errors="replace").decode()
+    return _unpacked_name(path).stem.encode(errors="replace").decode()
 
 
 def _json_items(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[Item]:

@@ -5,8 +5,10 @@ from typing import Literal
 
 from genretagger.errors import RecordError
 from genretagger.records import Record
+from index.entries import Correction
 
-LinkKind = Literal["typed", "listed", "history"]
+# "mapped" is a page that a sitemap lists, "sitemap" a sitemap that an index lists.
+LinkKind = Literal["typed", "listed", "history", "mapped", "sitemap", "crawled"]
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,11 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class SiteGenres:
-    """An exported line that holds the user's genres for a whole site."""
+class Corrected:
+    """An exported line that holds a correction and no page."""
 
     origin: str
-    site: str
-    genres: tuple[str, ...]
+    correction: Correction
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Skipped:
     reason: str
 
 
-Item = Entry | SiteGenres | Problem | Skipped
+Item = Entry | Corrected | Problem | Skipped
 
 
 def link_item(origin: str, url: str, title: str | None, kind: LinkKind = "listed") -> Item:

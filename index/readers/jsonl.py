@@ -9,11 +9,14 @@ from itertools import chain
 from pathlib import Path
 
 from genretagger.errors import RecordError
-from genretagger.records import Record, genre_names, json_fields
-from index.readers.items import Entry, Item, Problem, SiteGenres
+from genretagger.records import Record
+from index.entries import entry_from_json
+from index.readers.items import Corrected, Entry, Item, Problem
 from index.readers.limits import MAX_LINE_CHARS, MAX_LIST_BYTES
 from index.readers.streams import check_size, guarded, unpacked
 
+_MAX_FAULTS = 100
+_NOT_AN_OBJECT = "A record must be a JSON object."
 _NOT_DATA = re.compile(r"\s*(?:$|#|//|```)")
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*\{?|\{)\s*$|\s*\[\s*\{.*[^\]\s]\s*$")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
@@ -66,6 +69,8 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
                 yield Problem(
                     f"{name}:{number}", f"The line is over {MAX_LINE_CHARS:,} characters."
                 )
+            elif _BETWEEN_VALUES.fullmatch(line):
+                yield Problem(f"{name}:{number}", _NOT_AN_OBJECT)
             else:
                 yield from _values_in(name, number, line.rstrip())
 
@@ -84,7 +89,7 @@ def _lines(text: io.TextIOBase) -> Iterator[str | None]:
 
 def _values_in(name: str, line: int, text: str) -> Iterator[JsonValue | Problem]:
     """Yield the values in `text`, which starts at `line`; an array counts as its members."""
-    start = end = 0
+    start = end = faults = 0
     while (position := _skip_punctuation(text, end)) < len(text):
         line += text.count("\n", start, position)
         start = position
@@ -92,6 +97,8 @@ def _values_in(name: str, line: int, text: str) -> Iterator[JsonValue | Problem]
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             yield Problem(f"{name}:{line}", f"This is not valid JSON ({_fault(error)}).")
+            if (faults := faults + 1) == _MAX_FAULTS:
+                raise RecordError("The JSON has too many faults to read on.") from error
             # Go on at the next object that is indented no deeper than the broken one.
             indent = min(start - text.rfind("\n", 0, start) - 1, 16)
             following = re.compile(rf"\n[ \t]{{0,{indent}}}(?=\{{)").search(text, start)
@@ -102,7 +109,7 @@ def _values_in(name: str, line: int, text: str) -> Iterator[JsonValue | Problem]
         elif isinstance(value, dict):
             yield JsonValue(name, line, value)
         else:
-            yield Problem(f"{name}:{line}", "A record must be a JSON object.")
+            yield Problem(f"{name}:{line}", _NOT_AN_OBJECT)
             end = text.find("\n", end) % (len(text) + 1)
 
 
@@ -126,12 +133,10 @@ def record_items(values: Iterable[JsonValue | Problem]) -> Iterator[Item]:
             yield Problem(value.origin, str(error))
 
 
-def _record_item(value: JsonValue) -> Entry | SiteGenres:
-    record = Record.from_json(value.value)
-    if record.url or record.html or record.text or record.title or record.snippet:
-        return Entry(value.origin, record)
-    fields = json_fields(value.value)
-    site, genres = fields.get("site"), genre_names(fields, "correction")
-    if isinstance(site, str) and genres is not None:
-        return SiteGenres(value.origin, site, genres)
-    raise RecordError("The record has no url, html, text, title or snippet.")
+def _record_item(value: JsonValue) -> Entry | Corrected:
+    entry = entry_from_json(value.value)
+    if not isinstance(entry, Record):
+        return Corrected(value.origin, entry)
+    if not (entry.url or entry.html or entry.text or entry.title or entry.snippet):
+        raise RecordError("The record has no url, html, text, title or snippet.")
+    return Entry(value.origin, entry)

@@ -52,7 +52,9 @@ def reason_to_skip(url: str) -> str | None:
     if not is_public_host(parts.hostname or ""):
         return "on a private host"
     path, _, path_parameters = unquote(parts.path).partition(";")
-    parameters = parse_qsl(f"{parts.query}&{parts.fragment}&{path_parameters}".replace(";", "&"))
+    # Unquoted first, to see into an address that is itself a parameter.
+    pairs = unquote(f"{parts.query}&{parts.fragment}&{path_parameters}")
+    parameters = parse_qsl(re.sub("[;?#]", "&", pairs))
     parameters = [pair for pair in parameters if not _TRACKING_NAME.fullmatch(pair[0])]
     values = [value for _, value in parameters]
     if (
@@ -61,12 +63,18 @@ def reason_to_skip(url: str) -> str | None:
         or any(map(_holds_token, [path, parts.query.partition("=")[0], *values]))
     ):
         return "holding a password or token"
-    steps = [step.partition(".")[0] for step in path.split("/")] + [n for n, _ in parameters]
-    if any(_ACTION.fullmatch(word.lower()) for word in steps + values):
+    if acts_on_account(url):
         return "signing in or out, or acting on an account"
     if any(name in ("q", "query", "search_query") for name, _ in parameters):
         return "a search that you made"
     return None
+
+
+def acts_on_account(url: str) -> bool:
+    """Tell whether merely asking for this address may sign out, unsubscribe or confirm."""
+    parts = urlsplit(url.lower())
+    steps = [step.partition(".")[0] for step in parts.path.split("/")]
+    return any(map(_ACTION.fullmatch, steps + re.split("[&=]", parts.query)))
 
 
 def _snake_case(name: str) -> str:
@@ -74,11 +82,18 @@ def _snake_case(name: str) -> str:
 
 
 def _holds_token(text: str) -> bool:
-    return bool(_UUID.search(text)) or any(map(_looks_random, _LONG_RUN.findall(text)))
+    for run in _LONG_RUN.findall(text):
+        # Hyphens part the words of a slug, unless capitals suggest that it is all base64.
+        words = [run] if run != run.lower() else re.split("[-_]", run)
+        if _UUID.search(run) or any(map(_looks_random, words)):
+            return True
+    return False
 
 
-def _looks_random(run: str) -> bool:
-    """Tell a key from a slug: it keeps switching between digits, small letters and capitals."""
-    pieces = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", run)
-    longest = max(map(len, re.split("[-_]", run)))
-    return len(pieces) >= 7 and longest >= 12 and len(run) / len(pieces) < 3.6
+def _looks_random(word: str) -> bool:
+    """Tell a key from a name: it keeps switching between digits, small letters and capitals."""
+    pieces = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", word)
+    characters = sum(map(len, pieces))
+    is_hexadecimal = re.fullmatch(r"[\da-fA-F]{24,}", word) and not word.isdecimal()
+    is_slug = 4 * len(re.findall("[-_]", word)) > len(pieces)
+    return bool(is_hexadecimal) or (20 <= characters < 3.6 * len(pieces) and not is_slug)

@@ -14,6 +14,7 @@ from index.readers.items import Item, Problem, Skipped, link_item
 from index.readers.limits import MAX_DOCUMENT_BYTES
 
 _SAMPLE_ROWS = 200
+_MAX_ADDRESSES_ABOVE = 2
 # In order of preference.
 _URL_HEADINGS = ("url", "uri", "href", "link", "address", "website", "page", "site")
 _TITLE_HEADINGS = ("title", "name", "headline")
@@ -54,18 +55,17 @@ def find_layout(text: str) -> Layout | None:
 
 def _named_layout(delimiter: str, rows: list[Row], links: Counter[int]) -> Layout | None:
     """Find a header that names a column of addresses; titles and notes may stand above it."""
+    has_address = [any(map(_address, cells)) for _, cells in rows]
     found = []
-    for line, cells in rows:
-        headings = {i: cell for i, cell in enumerate(cells) if not _address(cell)}
+    for place, (line, cells) in enumerate(rows):
+        if sum(has_address[:place]) > min(_MAX_ADDRESSES_ABOVE, sum(has_address[place:])):
+            break
+        headings = {} if has_address[place] else dict(enumerate(cells))
         url_column = _column({i: headings[i] for i in links if i in headings}, _URL_HEADINGS)
         if url_column is not None:
-            others = {i: heading for i, heading in headings.items() if i != url_column}
-            title_column = _column(others, _TITLE_HEADINGS)
+            del headings[url_column]
+            title_column = _column(headings, _TITLE_HEADINGS)
             found.append(Layout(delimiter, line, url_column, title_column, len(cells)))
-        elif any(_address(cell) for cell in cells) and (found or len(links) == 1):
-            break
-        if len(headings) < len(cells) and found:
-            break
     return max(found, key=lambda it: (it.title_column is not None, it.width), default=None)
 
 
@@ -98,9 +98,11 @@ def _bare_layout(delimiter: str, rows: list[Row], links: Counter[int]) -> Layout
 def sheet_items(name: str, text: str, layout: Layout) -> Iterator[Item]:
     started = layout.header_line > 0
     for line, cells in _rows(text, layout.delimiter):
-        if line <= layout.header_line:
-            continue
         origin = f"{name}:{line}"
+        if line <= layout.header_line:
+            if any(map(_address, cells)):
+                yield Skipped(origin, "above the table's header")
+            continue
         # In a single column, a separator can only be part of the address.
         cell = _cell(cells, layout.url_column)
         if layout.width == 1:

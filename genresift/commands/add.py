@@ -1,0 +1,224 @@
+"""`genresift add`: bring pages into the library."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from genresift.commands.options import jobs_option, model_option
+from genresift.terminal import printable, progress_bar, warn
+
+if TYPE_CHECKING:
+    from index.fetch.settings import FetchSettings
+    from index.intake import Summary
+    from index.library import Library
+    from index.readers.items import Entry, Item
+
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
+_AGE = re.compile(r"(\d{1,4}) ?(?:(h)(?:our)?|(d)(?:ay)?|(w)(?:eek)?|(mo)(?:nth)?|(y)(?:ear)?)s?")
+_ROWS_SHOWN = 10
+_INTERRUPTED = 130
+
+
+def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    text = text.strip().lower().removesuffix(" ago")
+    try:
+        if age := _AGE.fullmatch(text):
+            unit = next(filter(None, age.groups()[1:]))
+            return datetime.now().astimezone() - timedelta(days=int(age[1]) * _DAYS[unit])
+        return datetime.fromisoformat(text.upper().replace("/", "-")).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise click.BadParameter(
+            "give a date with the year first, like 2025-03-31, or an age like 12h, 30d, 2w or 6mo."
+        ) from None
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--crawl", is_flag=True, help="Also follow each address's links within its site.")
+@click.option(
+    "--depth", type=click.IntRange(min=0), default=3, show_default=True,
+    help="How many links deep a crawl goes.",
+)  # fmt: skip
+@click.option(
+    "--max-pages", type=click.IntRange(min=1), default=500, show_default=True,
+    help="The most pages from one crawled site or online sitemap.",
+)  # fmt: skip
+@click.option(
+    "--since", callback=_parse_since, metavar="WHEN",
+    help="Only history visited since a date (2025-03-31) or within an age (30d).",
+)  # fmt: skip
+@click.option("--refresh", is_flag=True, help="Fetch listed pages again even if they are saved.")
+@click.option(
+    "--delay", type=click.FloatRange(0, 3600), default=1.0, show_default=True, metavar="SECONDS",
+    help="The pause between requests to one host.",
+)  # fmt: skip
+@click.option(
+    "--timeout", type=click.FloatRange(0.1, 3600), default=30.0, show_default=True,
+    metavar="SECONDS", help="The time allowed for one request.",
+)  # fmt: skip
+@click.option(
+    "--dry-run", is_flag=True, help="List what the sources hold; store and fetch nothing."
+)
+@click.option("-y", "--yes", is_flag=True, help="Fetch a browser's history without asking first.")
+@jobs_option
+@model_option
+def add(
+    sources: tuple[str, ...],
+    crawl: bool,
+    depth: int,
+    max_pages: int,
+    since: datetime | None,
+    refresh: bool,
+    delay: float,
+    timeout: float,
+    dry_run: bool,
+    yes: bool,
+    jobs: int,
+    model: Path | None,
+) -> None:
+    """Add pages to your library, or update them.
+
+    A SOURCE is an address or a sitemap; a text or CSV list of addresses; exported bookmarks;
+    Chromium's or Firefox's history file; a saved HTML, MHTML, text, Markdown or PDF file; a WARC
+    archive; records in .jsonl; a folder; or - for standard input. Links are fetched. If an import
+    is interrupted, run it again and it carries on.
+
+    \b
+    Examples:
+      genresift add bookmarks.html
+      genresift add ~/Documents/saved-pages
+      genresift add example.org/docs/ --crawl --max-pages 100
+      genresift add ~/.config/chromium/Default/History --since 30d
+    """
+    from genretagger.tagger import Tagger
+
+    from index.fetch.settings import FetchSettings
+    from index.folder import default_folder
+    from index.library import Library
+    from index.readers.sources import read_source
+
+    items = chain.from_iterable(read_source(source, since=since) for source in sources)
+    if dry_run:
+        sys.exit(_list(items))
+    settings = FetchSettings(
+        delay=delay,
+        timeout=timeout,
+        max_pages=max_pages,
+        crawl_depth=depth if crawl else None,
+        refresh=refresh,
+    )
+    with Library(default_folder(), Tagger.load(model)) as library:
+        sys.exit(_import(library, items, settings, jobs, ask=not yes))
+
+
+def _import(
+    library: "Library", items: Iterable["Item"], settings: "FetchSettings", jobs: int, ask: bool
+) -> int:
+    from index.intake import Intake
+
+    progress = progress_bar()
+    bar = progress.add_task("Adding", total=None)
+    run = Intake(
+        library,
+        jobs=jobs,
+        on_problem=lambda problem: warn(str(problem)),
+        on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
+    )
+    try:
+        with progress:
+            links = run.store(items)
+        visited = [link for link in links if link.link == "history"]
+        due = [it for it in visited if settings.refresh or not library.has_copy(str(it.record.url))]
+        if due and not _agrees_to_fetch(due, ask):
+            warn("Nothing was fetched. --yes agrees beforehand; --since takes less.")
+            return 1
+        if links:
+            progress.reset(bar, description="Fetching", total=len(links))
+            with progress:
+                run.fetch(links, settings)
+    except KeyboardInterrupt:
+        warn("Interrupted. What was added is safe; the same command carries on from here.")
+        return _INTERRUPTED
+    finally:
+        _print_summary(run.summary)
+    return 1 if run.summary.failed else 0
+
+
+def _agrees_to_fetch(links: list["Entry"], ask: bool) -> bool:
+    from index.urls import site_of, url_key
+
+    pages = {url_key(str(link.record.url)) for link in links}
+    sites = Counter(site_of(url) or url for url in pages)
+    click.echo(
+        f"To fetch from your history: {_some(len(pages), 'page')} on {_some(len(sites), 'site')}."
+    )
+    _print_counts(sites, "on other sites (--dry-run lists every address)")
+    if not ask:
+        return True
+    try:
+        return click.confirm("Each of these sites will see a request from you. Go on?")
+    except click.Abort:
+        click.echo()
+        return False
+
+
+def _list(items: Iterable["Item"]) -> int:
+    from index.readers.items import Entry, Problem, Skipped
+    from index.urls import clean_url
+
+    status = 0
+    skipped: Counter[str] = Counter()
+    for item in items:
+        if isinstance(item, Entry):
+            record = item.record
+            name = clean_url(record.url) if record.url else item.origin
+            cells = ("fetch" if item.link else "store", name, record.title or "")
+            click.echo("\t".join(map(printable, cells)).rstrip())
+        elif isinstance(item, Skipped):
+            skipped[item.reason] += 1
+        elif isinstance(item, Problem):
+            warn(str(item))
+            status = 1
+    for reason, count in skipped.most_common():
+        warn(f"Skipped {count:,}: {reason}")
+    return status
+
+
+def _print_summary(summary: "Summary") -> None:
+    added, updated, unchanged = (summary.outcomes[it] for it in ("added", "updated", "unchanged"))
+    failed = summary.failed.total()
+    click.echo(f"{added:,} added, {updated:,} updated, {unchanged:,} unchanged, {failed:,} failed.")
+    if summary.corrections:
+        click.echo(f"{_some(summary.corrections, 'correction')} read.")
+    if summary.failed:
+        click.echo("Failed:")
+        _print_counts(summary.failed, "for other reasons, shown above")
+    if summary.kept:
+        click.echo(
+            f"{_some(summary.kept, 'link')} kept by address and title; "
+            "the same command tries to fetch them again."
+        )
+    if summary.skipped:
+        click.echo("Skipped:")
+        _print_counts(summary.skipped, "for other reasons")
+
+
+def _print_counts(counts: Counter[str], others: str) -> None:
+    rows = counts.most_common(_ROWS_SHOWN)
+    if rest := counts.total() - sum(count for _, count in rows):
+        rows.append((others, rest))
+    for label, count in rows:
+        click.echo(f"{count:>8,}  {printable(label)}")
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

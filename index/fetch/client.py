@@ -1,0 +1,193 @@
+"""One HTTP request, within a deadline and a size, without cookies, to an allowed address."""
+
+import socket
+import ssl
+import threading
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from importlib.metadata import version
+from typing import Any
+
+import httpx
+
+from genretagger.errors import RecordError, UserError
+from index.fetch.settings import FetchSettings
+from index.readers.limits import MAX_DOCUMENT_BYTES
+from index.readers.privacy import is_public_host
+from index.readers.streams import check_size
+
+AGENT = "Genresift"
+
+_CONNECT_SECONDS = 10
+_MEDIA = ("image/", "video/", "audio/", "font/")
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+
+
+class UnreachableError(RecordError):
+    """The host gave no answer, which says something about its other pages too."""
+
+
+class PrivateAddressError(RecordError):
+    def __init__(self) -> None:
+        super().__init__("It leads to a private address, which is refused.")
+
+
+@dataclass(frozen=True)
+class Response:
+    """`body` is read only from a success that is not an image, a sound or a film."""
+
+    url: str
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    from_public_address: bool
+
+
+class Client:
+    """Thread-safe. Follows no redirect, so that the caller judges each hop."""
+
+    def __init__(self, settings: FetchSettings) -> None:
+        self._settings = settings
+        try:
+            self._http = httpx.Client(
+                headers={
+                    "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{version('genresift')})",
+                    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+                    "Accept-Encoding": "gzip",
+                },
+                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+                timeout=httpx.Timeout(
+                    settings.timeout, connect=min(settings.timeout, _CONNECT_SECONDS)
+                ),
+                # Every request makes its own connection, so none gets past the guard on an old one.
+                limits=httpx.Limits(max_keepalive_connections=0),
+            )
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise UserError(f"The proxy or certificate settings cannot be used: {error}") from error
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, url: str, *, public_only: bool) -> Response:
+        """Return the answer, whatever its status, or raise `RecordError`."""
+        timeout = self._settings.timeout
+        guard = _Guard(url, public_only, self._settings.is_public)
+        deadline = threading.Timer(timeout, guard.expire)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            with self._http.stream("GET", url, extensions={"trace": guard.trace}) as answer:
+                is_media = answer.headers.get("Content-Type", "").lower().startswith(_MEDIA)
+                body = _body(answer) if answer.is_success and not is_media else b""
+            if guard.expired:
+                raise httpx.ReadTimeout("cut off")
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError) as error:
+            raise RecordError("The address, or the one it redirects to, is not valid.") from error
+        except httpx.HTTPError as error:
+            if guard.expired or isinstance(error, httpx.TimeoutException):
+                raise UnreachableError("The server took too long to answer.") from error
+            raise UnreachableError(_reason(error)) from error
+        finally:
+            deadline.cancel()
+            guard.close()
+        return Response(url, answer.status_code, answer.headers, body, guard.is_public)
+
+
+class _Guard:
+    """Watches one connection being made: where it leads, and for how long it stays open."""
+
+    def __init__(self, url: str, public_only: bool, is_public: Callable[[str], bool]) -> None:
+        self.is_public = True
+        self.expired = False
+        self._url = url
+        self._public_only = public_only
+        self._judge = is_public
+        self._through_proxy = False
+        self._socket: socket.socket | None = None
+
+    def trace(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.started"):
+            target = httpx.URL(self._url)
+            host = target.raw_host.decode("ascii")
+            port = target.port or (443 if target.scheme == "https" else 80)
+            self._through_proxy = (info["host"], info["port"]) != (host, port)
+            if self._public_only or self._through_proxy:
+                self._admit(self._resolves_to_public(host))
+        elif event.endswith("connect_tcp.complete"):
+            connection: socket.socket = info["return_value"].get_extra_info("socket")
+            try:
+                # TLS takes the original over; a duplicate can still end the connection.
+                self._socket = connection.dup()
+                # A name can resolve differently the second time. Nothing has been sent yet.
+                if not self._through_proxy:
+                    self._admit(self._judge(connection.getpeername()[0]))
+                if self.expired:
+                    raise TimeoutError
+            except OSError as error:
+                connection.close()
+                raise httpx.ConnectError(str(error)) from error
+            except PrivateAddressError:
+                connection.close()
+                raise
+
+    def _admit(self, is_public: bool) -> None:
+        self.is_public = is_public
+        if self._public_only and not is_public:
+            raise PrivateAddressError
+
+    def _resolves_to_public(self, host: str) -> bool:
+        try:
+            found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        except socket.gaierror:
+            # A proxy may know names that we do not; without one, connecting fails next.
+            return is_public_host(host) or not self._through_proxy
+        return all(self._judge(str(address[0])) for *_, address in found)
+
+    def expire(self) -> None:
+        """End the connection: a timeout on each read would let a server drip bytes for ever."""
+        self.expired = True
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+
+
+def _body(answer: httpx.Response) -> bytes:
+    """Decompress here, because httpx would expand a chunk whole before it could be measured."""
+    encoding = answer.headers.get("Content-Encoding", "").strip().lower()
+    if "," in encoding or encoding in ("br", "zstd", "compress"):
+        raise RecordError("The server compressed the page in a way that was not asked for.")
+    if (stated := answer.headers.get("Content-Length", "")).isdecimal():
+        check_size(int(stated), MAX_DOCUMENT_BYTES)
+    raw = bytearray()
+    for chunk in answer.iter_raw():
+        raw += chunk
+        check_size(len(raw), MAX_DOCUMENT_BYTES)
+    if encoding not in ("gzip", "x-gzip", "deflate"):
+        return bytes(raw)
+    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
+    with suppress(zlib.error):
+        body = inflater.decompress(raw, MAX_DOCUMENT_BYTES + 1)
+        check_size(len(body), MAX_DOCUMENT_BYTES)
+        if inflater.eof:
+            return body
+    raise RecordError("The compressed page is damaged or cut short.")
+
+
+def _reason(error: httpx.HTTPError) -> str:
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, socket.gaierror):
+            return "The host name was not found."
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return "The server's certificate is not trusted."
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        return "No connection could be made."
+    return "The server broke off its answer."

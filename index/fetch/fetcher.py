@@ -1,0 +1,216 @@
+"""Fetches many links at once, and the further links that sitemaps and crawls lead to."""
+
+import io
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from queue import SimpleQueue
+from typing import Protocol, Self
+
+from genretagger.errors import RecordError
+from genretagger.records import Record
+from index.fetch.client import PrivateAddressError, Response
+from index.fetch.crawling import links_to_follow, same_site
+from index.fetch.hosts import HostQueue, host_of
+from index.fetch.settings import FetchSettings
+from index.fetch.visitor import NotWantedError, Visitor
+from index.readers.documents import response_record
+from index.readers.items import Entry, Item, LinkKind, Problem, Skipped, link_item
+from index.readers.limits import MAX_DOCUMENT_BYTES
+from index.readers.sitemaps import is_sitemap, sitemap_items
+from index.readers.streams import decode, guarded, read_within, unpacked
+from index.urls import clean_url, url_key
+
+ALREADY_SAVED = "already saved (--refresh fetches again)"
+PAST_PAGE_LIMIT = "past the limit of --max-pages"
+
+_THREADS = 12
+_MAX_SITEMAP_NESTING = 3
+
+
+class SavedPages(Protocol):
+    def has_copy(self, url: str) -> bool: ...
+    def saved_html(self, url: str) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Unfetched:
+    """A link of the user's own that failed, and is worth keeping for its address and title."""
+
+    problem: Problem
+    bookmark: Record
+
+
+@dataclass
+class _Allowance:
+    """Shared by everything that one link of the user's leads to."""
+
+    pages: int
+
+
+@dataclass(frozen=True)
+class _Task:
+    url: str
+    title: str | None
+    kind: LinkKind
+    allowance: _Allowance
+    public_only: bool
+    depth: int = 0
+
+
+@dataclass
+class _Visit:
+    """What a task came to: things to report, and links that lead on from it."""
+
+    task: _Task
+    results: list[Item | Unfetched] = field(default_factory=list)
+    links: list[Entry] = field(default_factory=list)
+    from_public_address: bool = False
+
+
+class Fetcher:
+    """Use once, in a `with` block. Leaving the block ends `fetch`, on whichever thread it runs."""
+
+    def __init__(self, settings: FetchSettings, saved: SavedPages) -> None:
+        self.queued = self.finished = 0
+        self._settings = settings
+        self._saved = saved
+        self._stopped = threading.Event()
+        self._visitor = Visitor(settings, self._stopped)
+        self._tasks = HostQueue[_Task]()
+        self._visits = SimpleQueue[_Visit | Exception | None]()
+        # Fetched pages wait here for the store, so this bounds the memory that they take.
+        self._room = threading.Semaphore(2 * _THREADS)
+        self._seen: set[str] = set()
+        self._landed: set[str] = set()
+
+    def __enter__(self) -> Self:
+        for _ in range(_THREADS):
+            # Daemons, so that Ctrl-C does not wait for a slow server.
+            threading.Thread(target=self._work, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self._tasks.close()
+        self._room.release(_THREADS)
+        self._visits.put(None)
+        self._visitor.close()
+
+    def fetch(self, links: Iterable[Entry]) -> Iterator[Item | Unfetched]:
+        """Yield what became of each link, in the order that the answers come."""
+        for link in links:
+            allowance = _Allowance(self._settings.max_pages - self._crawls(link.link))
+            yield from self._enqueue(link, allowance, public_only=link.link == "history")
+        while self.finished < self.queued and (visit := self._visits.get()):
+            if isinstance(visit, Exception):
+                raise visit
+            self.finished += 1
+            yield from visit.results
+            task = visit.task
+            public_only = task.public_only or visit.from_public_address
+            for link in visit.links:
+                yield from self._enqueue(link, task.allowance, public_only, task.depth + 1)
+            self._room.release()
+
+    def _enqueue(
+        self, link: Entry, allowance: _Allowance, public_only: bool, depth: int = 0
+    ) -> Iterator[Skipped]:
+        assert link.link
+        url = clean_url(link.record.url or "")
+        if (key := url_key(url)) in self._seen:
+            return
+        self._seen.add(key)
+        if depth and link.link != "sitemap":
+            if allowance.pages <= 0:
+                yield Skipped(url, PAST_PAGE_LIMIT)
+                return
+            allowance.pages -= 1
+        task = _Task(url, link.record.title, link.link, allowance, public_only, depth)
+        self._tasks.put(host_of(url), task)
+        self.queued += 1
+
+    def _work(self) -> None:
+        while self._room.acquire() and (taken := self._tasks.take()):
+            host, task = taken
+            try:
+                self._visits.put(self._attempt(task))
+            except Exception as error:  # A full disk or a bug: the reading thread raises it.
+                self._visits.put(error)
+            finally:
+                self._tasks.release(host)
+
+    def _attempt(self, task: _Task) -> _Visit:
+        try:
+            return self._from_store(task) or self._from_web(task)
+        except NotWantedError as error:
+            if task.kind == "typed":
+                return _Visit(task, [Problem(task.url, f"It is {error}.")])
+            return _Visit(task, [Skipped(task.url, str(error))])
+        except RecordError as error:
+            if task.kind == "history" and isinstance(error, PrivateAddressError):
+                return _Visit(task, [Skipped(task.url, "on a private host")])
+            problem = Problem(task.url, str(error))
+            if task.kind in ("listed", "history") and not self._saved.has_copy(task.url):
+                return _Visit(task, [Unfetched(problem, Record(url=task.url, title=task.title))])
+            return _Visit(task, [problem])
+
+    def _from_store(self, task: _Task) -> _Visit | None:
+        """Skipping what is saved is how an import resumes. A typed address is always fetched."""
+        if self._settings.refresh or task.kind == "typed" or not self._saved.has_copy(task.url):
+            return None
+        html = self._saved.saved_html(task.url) if self._crawls(task.kind) else None
+        return _Visit(task, [Skipped(task.url, ALREADY_SAVED)], self._onward(task, task.url, html))
+
+    def _from_web(self, task: _Task) -> _Visit:
+        if task.kind == "sitemap" and task.allowance.pages <= 0:
+            raise NotWantedError(PAST_PAGE_LIMIT)
+        response = self._visitor.visit(
+            task.url,
+            public_only=task.public_only,
+            as_robot=task.kind == "mapped" or self._crawls(task.kind),
+            may_go_to=lambda hop: task.kind != "crawled" or same_site(hop, task.url),
+        )
+        visit = _Visit(task, from_public_address=response.from_public_address)
+        if task.kind in ("typed", "sitemap") and (items := _sitemap(response)):
+            if task.depth >= _MAX_SITEMAP_NESTING:
+                raise RecordError(f"Sitemaps are nested more than {_MAX_SITEMAP_NESTING} deep.")
+            visit.links = [item for item in items if isinstance(item, Entry)]
+            visit.results = [item for item in items if not isinstance(item, Entry)]
+        else:
+            self._read_page(response, visit)
+        return visit
+
+    def _read_page(self, response: Response, visit: _Visit) -> None:
+        task = visit.task
+        # A bookmark keeps its own address, by which the next import knows that it is saved.
+        url = response.url if self._crawls(task.kind) else task.url
+        page = response_record(response.body, response.headers.get("Content-Type"), url)
+        if page is None and task.kind in ("crawled", "mapped"):
+            raise NotWantedError("not a page or document")
+        if page is None:
+            raise RecordError("It is not a page, a text or a PDF.")
+        if (key := url_key(url)) not in self._landed:
+            self._landed.add(key)
+            visit.results = [Entry(url, replace(page, title=page.title or task.title))]
+            visit.links = self._onward(task, url, page.html)
+
+    def _crawls(self, kind: LinkKind | None) -> bool:
+        return self._settings.crawl_depth is not None and kind in ("typed", "crawled")
+
+    def _onward(self, task: _Task, url: str, html: str | None) -> list[Entry]:
+        if not (html and self._crawls(task.kind)) or task.depth == self._settings.crawl_depth:
+            return []
+        items = (link_item(url, link, None, "crawled") for link in links_to_follow(url, html))
+        return [item for item in items if isinstance(item, Entry)]
+
+
+def _sitemap(response: Response) -> list[Item]:
+    """Return what a sitemap lists, compressed or not, and nothing for any other answer."""
+
+    def items() -> Iterator[Item]:
+        head, stream = unpacked(io.BytesIO(response.body))
+        if is_sitemap(decode(head)):
+            yield from sitemap_items(response.url, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+
+    return list(guarded(response.url, items()))

@@ -1,0 +1,150 @@
+"""Getting one address politely: at the host's pace, through redirects, trying again if asked."""
+
+import re
+import threading
+import time
+from collections.abc import Callable
+from email.utils import parsedate_to_datetime
+from urllib.parse import urljoin, urlsplit
+
+import httpx
+from protego import Protego
+
+from genretagger.errors import RecordError
+from index.fetch.client import AGENT, Client, Response, UnreachableError
+from index.fetch.hosts import MAX_PAUSE_SECONDS, Pace, host_of
+from index.fetch.settings import FetchSettings
+from index.urls import clean_url, site_of
+
+_MAX_REDIRECTS = 10
+_ATTEMPTS = 3
+_REDIRECTS = (301, 302, 303, 307, 308)
+_BUSY = (429, 502, 503, 504)
+_MAX_ROBOTS_BYTES = 512_000
+_SIGN_IN = re.compile(r"[/.](?:wp-|service)?(?:log|sign)[-_]?[io]n(?:[/.]|$)|//consent\.", re.I)
+_ARTICLE_PATH_CHARS = 20
+
+
+class NotWantedError(Exception):
+    """The page is left out on purpose. The message is a `Skipped` reason."""
+
+
+class Visitor:
+    """Thread-safe. `stopped` ends every wait at once."""
+
+    def __init__(self, settings: FetchSettings, stopped: threading.Event) -> None:
+        self._client = Client(settings)
+        self._delay = settings.delay
+        self._stopped = stopped
+        self._paces: dict[str, Pace] = {}
+        self._robots: dict[str, Protego | None] = {}
+
+    def close(self) -> None:
+        self._client.close()
+
+    def visit(
+        self,
+        url: str,
+        *,
+        public_only: bool,
+        as_robot: bool,
+        may_go_to: Callable[[str], bool] = lambda url: True,
+    ) -> Response:
+        """Return the page at `url`, or raise `RecordError` or `NotWantedError`."""
+
+        def check(hop: str, public_only: bool) -> None:
+            if not may_go_to(hop):
+                raise NotWantedError("redirected to another site")
+            if as_robot:
+                self._obey_robots(hop, public_only)
+
+        response = self._follow(url, public_only, check)
+        if not httpx.codes.is_success(response.status):
+            status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}"
+            raise RecordError(f"The server answered {status.strip()}.")
+        _refuse_stand_ins(url, response.url)
+        return response
+
+    def _follow(
+        self, url: str, public_only: bool, check: Callable[[str, bool], None] | None = None
+    ) -> Response:
+        for _ in range(_MAX_REDIRECTS + 1):
+            if site_of(url) is None:
+                raise RecordError("The address, or the one it redirects to, is not http(s).")
+            if check:
+                check(url, public_only)
+            response = self._request(url, public_only)
+            if response.status not in _REDIRECTS or "Location" not in response.headers:
+                return response
+            # Once on the open internet, the way back into the user's network is closed.
+            public_only |= response.from_public_address
+            url = absolute_url(url, response.headers["Location"])
+        raise RecordError(f"It redirects more than {_MAX_REDIRECTS} times.")
+
+    def _request(self, url: str, public_only: bool) -> Response:
+        pace = self._pace(url)
+        for attempt in range(1, _ATTEMPTS + 1):
+            with pace.turn():
+                try:
+                    response = self._client.get(url, public_only=public_only)
+                except UnreachableError:
+                    pace.note(answered=False)
+                    raise
+                if response.status not in _BUSY:
+                    break
+                backoff = min(pace.delay * 2**attempt, MAX_PAUSE_SECONDS)
+                pace.hold_off(_retry_after(response.headers.get("Retry-After", "")) or backoff)
+        pace.note(answered=response.status not in _BUSY)
+        return response
+
+    def _pace(self, url: str) -> Pace:
+        return self._paces.setdefault(host_of(url), Pace(self._delay, self._stopped))
+
+    def _obey_robots(self, url: str, public_only: bool) -> None:
+        address = urljoin(url, "/robots.txt")
+        if address not in self._robots:
+            self._robots[address] = self._read_robots(address, public_only)
+        if (rules := self._robots[address]) is None:
+            raise RecordError("The site's robots.txt cannot be read, so it is not crawled.")
+        if not rules.can_fetch(url, AGENT):
+            raise NotWantedError("ruled out by robots.txt")
+
+    def _read_robots(self, address: str, public_only: bool) -> Protego | None:
+        """As RFC 9309 has it: a missing file allows everything, and a failing one nothing."""
+        response = self._follow(address, public_only)
+        if response.status >= 500 or response.status == 429:
+            return None
+        rules = Protego.parse(response.body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+        pace = self._pace(address)
+        pace.delay = max(pace.delay, min(rules.crawl_delay(AGENT) or 0, MAX_PAUSE_SECONDS))
+        pace.hold_off(pace.delay)
+        return rules
+
+
+def absolute_url(base: str, reference: str) -> str:
+    """Resolve a link, dropping credentials and tracking. What is no address comes back empty."""
+    try:
+        url = urljoin(base, reference.strip())
+    except ValueError:
+        return ""
+    return clean_url(url) if url.startswith(("http://", "https://")) else ""
+
+
+def _retry_after(value: str) -> float:
+    try:
+        return (
+            int(value)
+            if value.isdecimal()
+            else parsedate_to_datetime(value).timestamp() - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _refuse_stand_ins(asked: str, reached: str) -> None:
+    """A sign-in form or front page in an article's place must not be saved as that article."""
+    if _SIGN_IN.search(reached.partition("?")[0]) and not _SIGN_IN.search(asked):
+        raise RecordError("It redirects to a sign-in or consent page.")
+    is_front_page = urlsplit(reached)[2:4] in (("/", ""), ("", ""))
+    if is_front_page and len(urlsplit(asked).path) > _ARTICLE_PATH_CHARS:
+        raise RecordError("It redirects to a front page, so it is probably gone.")

@@ -1,0 +1,24 @@
+"""Reads some content as a file, and sorts what comes out."""
+
+from index.readers.items import Entry, Problem
+from index.readers.sources import read_source
+
+
+def read(folder, name, content):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(read_source(str(path)))
+
+
+def records(items):
+    assert not problems(items)
+    return [item.record for item in items if isinstance(item, Entry)]
+
+
+def links(items):
+    assert all(item.link for item in items if isinstance(item, Entry))
+    return [(record.url, record.title) for record in records(items)]
+
+
+def problems(items):
+    return [str(item) for item in items if isinstance(item, Problem)]

@@ -1,0 +1,106 @@
+import gzip
+import io
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from index.readers.items import Entry, Problem, Skipped
+from index.readers.sources import read_source
+from tests.index.readers.reading import links, problems, read, records
+from tests.index.readers.test_bookmarks import SITEMAP, URL, export
+from tests.index.readers.test_documents import blank_pdf
+from tests.index.readers.test_warc import response
+
+
+def test_an_address_is_a_link_unless_a_file_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert links(list(read_source("example.org"))) == [("https://example.org", None)]
+    (tmp_path / "example.org").write_text("A note")
+    assert records(list(read_source("example.org")))[0].text == "A note"
+    assert records(list(read_source((tmp_path / "example.org").as_uri())))[0].text == "A note"
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("missing.html", "no such file"),
+        ("", "no such file"),
+        ("ftp://example.org/", "not an http(s) address"),
+        pytest.param("https://example.org/" + "a" * 9_000, "longer than", id="long"),
+    ],
+)
+def test_a_bad_source_is_named(source, reason):
+    [problem] = problems(list(read_source(source)))
+    assert reason in problem
+
+
+@pytest.mark.parametrize(
+    ("piped", "field", "value"),
+    [
+        (gzip.compress(b'{"text": "Tide"}'), "text", "Tide"),
+        (b'oops\n{"text": "Tide"}\n{"text": "Tide"}', "text", "Tide"),
+        (b"example.org/a\n", "url", "https://example.org/a"),
+        (b"<html>Tide", "html", "<html>Tide"),
+    ],
+)
+def test_standard_input(monkeypatch, piped, field, value):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    assert getattr(list(read_source("-"))[-1].record, field) == value
+
+
+def test_a_folder_gives_its_documents_in_order_and_nothing_to_fetch(tmp_path):
+    names = "b.html b_files/frame.html a/z.TXT a/y.md .git/x.txt c.png package.json"
+    contents = dict.fromkeys(names.split(), "Tide") | {
+        "links.txt": URL,
+        "d.html": export((URL, "")),
+    }
+    for name, content in contents.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    items = list(read_source(str(tmp_path)))
+    stored = [str(tmp_path / name) for name in ("a/y.md", "a/z.TXT", "b.html")]
+    assert [item.origin for item in items if isinstance(item, Entry)] == stored
+    assert sum(isinstance(item, Skipped) for item in items) == 4
+
+
+SAMPLES = {
+    "a.jsonl": b'{"url": "https://a.example/", "correction": ["blog"]}\n{"site": "a.example"}\n',
+    "Bookmarks": b'{\n"roots": {"bookmark_bar": {"children": [{"url": "http://a.org"}]}}}',
+    "a.csv": f'Title;URL\n"A; b";{URL}\nC;example.org\n'.encode(),
+    "a.txt": f"- [A]({URL})\nB: {URL}\n".encode(),
+    "a.html": export((URL, "A &amp; b")).encode(),
+    "a.xml": SITEMAP.encode(),
+    "a.md": b"---\ntitle: A\n---\n# B\n",
+    "a.mhtml": b'Content-Type: multipart/related; boundary="b"\n\n--b\nContent-Type: text/html\n'
+    b"Content-Transfer-Encoding: quoted-printable\nContent-Location: http://a.org/\n\nA=3D\n--b--",
+    "a.warc": response("a", b"1\r\na\r\n0\r\n\r\n", "Transfer-Encoding: chunked\r\n"),
+    "a.pdf": blank_pdf(),
+    "a.gz": gzip.compress(URL.encode(), mtime=0),
+    "History": b"SQLite format 3\0" + bytes(100),
+}
+DAMAGE = st.tuples(
+    st.integers(0, 500),
+    st.integers(0, 8),
+    st.binary(max_size=4)
+    | st.sampled_from([b'"', b"\n", b"<![", b"&#x110000;", b"\\ud800", b"9" * 30]),
+)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(max_examples=80)
+@given(damage=st.lists(DAMAGE, min_size=1, max_size=4))
+def test_a_damaged_file_never_raises_or_gives_text_that_cannot_be_stored(
+    tmp_path_factory, name, damage
+):
+    content = bytearray(SAMPLES[name])
+    for place, length, insert in damage:
+        start = place % (len(content) + 1)
+        content[start : start + length] = insert
+    for item in read(tmp_path_factory.getbasetemp(), name, bytes(content)):
+        if isinstance(item, Entry):
+            assert "".join(map(str, item.record.to_json().values())).encode()
+        if isinstance(item, Problem):
+            assert item.reason.endswith(".")

@@ -1,0 +1,65 @@
+import gzip
+import shutil
+import subprocess
+
+import pytest
+
+from index.readers import warc
+from index.readers.sources import read_source
+from tests.index.fetch.site import Site, answer, page, redirect
+from tests.index.readers.reading import problems, read, records
+
+
+def response(path, body, headers=""):
+    block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{headers}\r\n".encode() + body
+    head = (
+        f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: https://a.example/{path}\r\n"
+        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
+    )
+    return head.encode() + block + b"\r\n\r\n"
+
+
+@pytest.mark.skipif(not shutil.which("wget"), reason="needs wget")
+def test_an_archive_written_by_wget(tmp_path):
+    with Site() as site:
+        site.routes = {
+            "/": page("Home", "/moved", "/gone", "/logo.png"),
+            "/moved": redirect("/soup"),
+            "/soup": answer("<p>Щи".encode("koi8-r"), content_type="text/html; charset=koi8-r"),
+            "/logo.png": answer("PNG", content_type="image/png"),
+            "/robots.txt": answer("User-agent: *", content_type="text/plain"),
+        }
+        command = ["wget", "-qr", "--no-proxy", "--warc-file=site", site.url]
+        subprocess.run(command, cwd=tmp_path, check=False)
+    pages = records(list(read_source(str(tmp_path / "site.warc.gz"))))
+    assert {page.url: page.html for page in pages} == {
+        f"{site.url}/": site.routes["/"],
+        f"{site.url}/soup": "<p>Щи",
+    }
+
+
+def test_a_chunked_and_compressed_response_is_decoded(tmp_path):
+    packed = gzip.compress(b"<p>tide")
+    body = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
+    headers = "Transfer-Encoding: chunked\r\nContent-Encoding: gzip\r\n"
+    assert records(read(tmp_path, "a.warc", response("a", body, headers)))[0].html == "<p>tide"
+
+
+def test_a_bad_response_does_not_end_the_archive(tmp_path, monkeypatch):
+    monkeypatch.setattr(warc, "MAX_DOCUMENT_BYTES", 100_000)
+    archive = response("bomb", gzip.compress(b"a" * 10**7), "Content-Encoding: gzip\r\n")
+    archive += response("torn", b"not gzip at all", "Content-Encoding: gzip\r\n")
+    bomb, torn, good = read(tmp_path, "a.warc", archive + response("good", b"<p>good"))
+    assert "larger than" in bomb.reason
+    assert "damaged" in torn.reason
+    assert good.record.html == "<p>good"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_cut_archive_gives_its_whole_pages_and_no_half_page(tmp_path, pack):
+    texts = [str(list(range(n, n + 2_000))) for n in range(20)]
+    archive = b"".join(pack(response(n, text.encode())) for n, text in enumerate(texts))
+    items = read(tmp_path, "a.warc", archive[:-500])
+    assert [page.html for page in records(items[:19])] == texts[:19]
+    assert len(problems(items)) == len(items[19:]) > 0
+    assert "cut short" in problems(items)[0]
