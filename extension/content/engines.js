@@ -1,0 +1,192 @@
+// The search engines, as data. A new one also needs its hosts in the manifest.
+/* exported currentEngine */
+
+/**
+ * @typedef {object} Redirect How an engine wraps its links.
+ * @property {RegExp} address Matches a wrapped link's host and path.
+ * @property {RegExp} target Captures the real address. No match means that it is hidden.
+ * @property {boolean} [base64] Otherwise it is percent-encoded.
+ *
+ * @typedef {object} Engine
+ * @property {string} name
+ * @property {RegExp} [address] Matches the host and path of its pages of results.
+ * @property {Record<string, RegExp>} [parameters] What they hold on the web tab; absent is "".
+ * @property {string} [marker] Selects something on its pages of results, whatever their host.
+ * @property {string} result Selects each organic result.
+ * @property {string} [skip] Ads and panels, in which nothing is a result.
+ * @property {string} [wrapper] An ancestor that is hidden along with a result.
+ * @property {boolean} [rows] A result is a table row and those after it, up to the next link.
+ * @property {string} link Within a result, as are the next four.
+ * @property {string} [title] The link, unless given.
+ * @property {string} snippet
+ * @property {string} [breadcrumb] What stands in for a hidden address.
+ * @property {string} [siteName]
+ * @property {Redirect} [redirect]
+ * @property {[ancestor: string, position: InsertPosition]} bar Its place, from the first result.
+ * @property {string} next The control that brings more results.
+ * @property {boolean} [hydrates] Its scripts can fail if the page changes before they have run.
+ */
+
+/** @type {Redirect} */
+const DUCKDUCKGO_REDIRECT = {
+  address: /^(\w+\.)?duckduckgo\.com\/l\/$/,
+  target: /[?&]uddg=([^&]+)/,
+};
+
+/** @type {Engine[]} */
+const ENGINES = [
+  {
+    name: "Google",
+    address: /^www\.google\.[a-z.]+\/search$/,
+    parameters: { tbm: /^$/, udm: /^(|14|web)$/ },
+    result: ":is(#rso, [id^=arc-srp]) .Ww4FFb",
+    skip: ".related-question-pair, [data-text-ad], #tads, #bottomads, #rhs",
+    link: "a:has(h3, [role=heading][aria-level='3'])",
+    title: "h3, [role=heading][aria-level='3']",
+    snippet: ".VwiC3b, .ITZIwc",
+    breadcrumb: "cite",
+    siteName: ".VuuXrf",
+    redirect: {
+      address: /^www\.google\.(com|cat|(com?\.)?[a-z]{2})\/(url|goto)$/,
+      target: /[?&](?:q|url)=(https?(?::|%3A)[^&]+)/i,
+    },
+    bar: [".MjjYud", "beforebegin"],
+    next: "a#pnnext",
+  },
+  {
+    name: "Bing",
+    address: /^\w+\.bing\.com\/search$/,
+    result: "#b_results > li.b_algo",
+    skip: ".b_ad, .b_algo:has(.b_adSlug)",
+    link: "h2 a, .b_algoheader > a",
+    title: "h2",
+    snippet: ".b_caption p, p[class*=b_lineclamp]",
+    breadcrumb: ".b_attribution cite",
+    redirect: { address: /^\w+\.bing\.com\/ck\/a$/, target: /[?&]u=a1([\w-]+)/, base64: true },
+    bar: ["#b_results", "afterbegin"],
+    next: "a.sb_pagN",
+  },
+  {
+    name: "DuckDuckGo HTML",
+    address: /^(\w+\.)?duckduckgo\.com\/html\/?$/,
+    result: ".result.web-result",
+    skip: ".result--ad",
+    link: "a.result__a",
+    snippet: ".result__snippet",
+    redirect: DUCKDUCKGO_REDIRECT,
+    bar: ["#links", "afterbegin"],
+    next: ".nav-link input[type=submit][value^=Next]",
+  },
+  {
+    name: "DuckDuckGo Lite",
+    address: /^(\w+\.)?duckduckgo\.com\/lite\/?$/,
+    result: "tr:has(> td > a.result-link)",
+    skip: ".result-sponsored",
+    rows: true,
+    link: "a.result-link",
+    snippet: "td.result-snippet",
+    redirect: DUCKDUCKGO_REDIRECT,
+    bar: ["table", "beforebegin"],
+    next: "form.next_form input[type=submit]",
+  },
+  {
+    name: "DuckDuckGo",
+    address: /^(\w+\.)?duckduckgo\.com\/$/,
+    parameters: { q: /./, ia: /^(?!images|videos|news|shopping|chat)/, iaxm: /^$/ },
+    result: "ol.react-results--main > li[data-layout=organic]",
+    link: "a[data-testid=result-title-a]",
+    snippet: "[data-result=snippet]",
+    redirect: DUCKDUCKGO_REDIRECT,
+    bar: ["ol", "beforebegin"],
+    next: "button#more-results",
+  },
+  {
+    name: "Brave",
+    address: /^search\.brave\.com\/search$/,
+    result: ".snippet[data-type=web]",
+    link: "a",
+    title: ".title",
+    snippet: ".generic-snippet .content",
+    bar: ["#results", "afterbegin"],
+    next: "#pagination a.icon-end",
+    hydrates: true,
+  },
+  {
+    name: "Startpage",
+    address: /^(\w+\.)?startpage\.com\/(do|sp|rvd)\/\w*search$/,
+    result: ":is(.w-gl, .w-bg) > .result",
+    link: "a.result-link",
+    title: "h2",
+    snippet: "p.description",
+    bar: [".w-gl, .w-bg", "afterbegin"],
+    next: ".pagination form:last-of-type button",
+    hydrates: true,
+  },
+  {
+    name: "Ecosia",
+    address: /^www\.ecosia\.org\/search$/,
+    result: "article[data-test-id=organic-result]",
+    wrapper: ".mainline__result-wrapper",
+    link: "a.result__link",
+    title: "h2",
+    snippet: "[data-test-id=web-result-description]",
+    bar: [".mainline__result-wrapper", "beforebegin"],
+    next: "a[data-test-id=next-button]",
+    hydrates: true,
+  },
+  {
+    name: "Yahoo",
+    address: /^(?!images|video|news)(\w+\.)?search\.yahoo\.com\/(yhs\/)?search\b/,
+    result: ".algo",
+    skip: "ol[class*=Ads], #right",
+    wrapper: "li",
+    link: ".compTitle a",
+    title: "h3",
+    snippet: ".compText p",
+    redirect: { address: /^r\.search\.yahoo\.com\//, target: /\/RU=([^/]+)/ },
+    bar: ["ol", "beforebegin"],
+    next: "a.next",
+  },
+  {
+    name: "Mojeek",
+    address: /^www\.mojeek\.com\/search$/,
+    parameters: { fmt: /^(?!images|news)/ },
+    result: "ul.results-standard > li",
+    link: "h2 a.title",
+    snippet: "p.s",
+    bar: ["ul", "beforebegin"],
+    next: ".pagination li:last-child a",
+  },
+  {
+    name: "Kagi",
+    address: /^kagi\.com\/(html\/)?search$/,
+    // Widgets carry Kagi's hooks for extensions too, and grouped results lack them.
+    result: "._ext_ub_r:is(.search-result, :has(.__sri-desc)), .__srgi",
+    link: "a._ext_ub_u, .__srgi-title a",
+    title: "._ext_ub_t, .__srgi-title a",
+    snippet: ".__sri-desc",
+    bar: [".sri-group", "beforebegin"],
+    next: "a#load_more_results",
+    hydrates: true,
+  },
+  {
+    name: "SearXNG",
+    marker: "html:has(meta[name=generator][content^=searx i]) #results:not(.only_template_images)",
+    result: "#urls article.result",
+    link: "h3 a",
+    snippet: "p.content",
+    bar: ["#urls", "afterbegin"],
+    next: "#pagination form.next_page button",
+  },
+];
+
+/** The engine whose web results this page shows now, if any. */
+function currentEngine() {
+  const { hostname, pathname, searchParams } = new URL(location.href);
+  return ENGINES.find(({ address, parameters = {}, marker }) =>
+    marker
+      ? document.querySelector(marker)
+      : address?.test(hostname + pathname) &&
+        Object.entries(parameters).every(([name, form]) => form.test(searchParams.get(name) ?? "")),
+  );
+}

@@ -1,0 +1,51 @@
+// The boxes that Genresift adds to an engine's page. Their shadow roots are closed, so the
+// engine's scripts can neither read the evidence and corrections inside nor press the buttons.
+/* exported Widget */
+
+// Engines act on keys and clicks anywhere in a result: Enter opens it, a letter starts a search.
+const PRIVATE_EVENTS = ["click", "auxclick", "mousedown", "mouseup", "pointerdown", "pointerup", "keydown", "keypress", "keyup"]; // prettier-ignore
+
+class Widget {
+  static styles = "";
+
+  /** @param {"bar" | "chips" | "editor"} kind */
+  constructor(kind) {
+    // Not a custom element: a page could define its name first, and so reach the shadow root.
+    this.host = element("div", { "data-genresift": kind });
+    this.root = element("div", { class: `root ${kind}-root`, lang: "en" });
+    this.host
+      .attachShadow({ mode: "closed" })
+      .append(element("style", {}, Widget.styles), this.root);
+    for (const type of PRIVATE_EVENTS) {
+      this.root.addEventListener(type, (event) => event.stopPropagation());
+    }
+  }
+
+  /**
+   * Take a result's typeface and its theme, which need not be the system's.
+   * @param {Result} result
+   */
+  blendWith({ node, snippetNode = node }) {
+    this.root.style.fontFamily = getComputedStyle(snippetNode).fontFamily;
+    this.root.style.colorScheme = isOnDark(snippetNode) ? "dark" : "light";
+  }
+}
+
+/** @param {Element} start */
+function isOnDark(start) {
+  for (let node = start.parentElement; node; node = node.parentElement) {
+    const background = brightness(getComputedStyle(node).backgroundColor);
+    if (background !== undefined) return background < 0.5;
+  }
+  return (brightness(getComputedStyle(document.body).color) ?? 0) > 0.5;
+}
+
+/**
+ * From 0 to 1; undefined if the colour is mostly transparent or not given as RGB.
+ * @param {string} colour
+ */
+function brightness(colour) {
+  if (!colour.startsWith("rgb")) return undefined;
+  const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+  return alpha < 0.5 ? undefined : (0.299 * red + 0.587 * green + 0.114 * blue) / 255;
+}

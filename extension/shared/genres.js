@@ -1,0 +1,82 @@
+// How a genre and the evidence for it are shown. A user's own model may have any genre names.
+/* exported genreLabel, inGenreColour, genreEvidence, basisSentence */
+
+const GENRE_LABELS = new Map([
+  ["childrens", "Children’s"],
+  ["faq", "FAQ"],
+  ["how-to", "How-to"],
+]);
+
+// Genres that often share a page of results lie far apart on the colour wheel.
+const GENRE_HUES = new Map(
+  Object.entries({
+    blog: 340, childrens: 100, commercial: 80, community: 150, "content-delivery": 215,
+    documentation: 285, entertainment: 325, "error-message": 25, faq: 175, gateway: 230,
+    "how-to": 190, index: 115, informative: 250, journalistic: 20, official: 270, personal: 355,
+    poetry: 305, pornographic: 10, "prose-fiction": 320, recipe: 130, review: 95, scientific: 205,
+    shopping: 55, "user-input": 165,
+  }),
+); // prettier-ignore
+
+const CLASSIFIER_LABELS = { adaboost: "AdaBoost, on the page", lib: "LIB, on the address" };
+
+const BASIS_SENTENCES = {
+  page: "Judged from the whole page.",
+  result: "Judged from what the search result shows.",
+  url: "Judged from the address alone.",
+  correction: "Set by your correction.",
+};
+
+/** @param {string} genre */
+function genreLabel(genre) {
+  const words = genre.replaceAll("-", " ");
+  return GENRE_LABELS.get(genre) ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * @template {HTMLElement} Styled
+ * @param {string} genre
+ * @param {Styled} node
+ */
+function inGenreColour(genre, node) {
+  const hash = [...genre].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 0);
+  node.style.setProperty("--hue", `${GENRE_HUES.get(genre) ?? hash}`);
+  node.classList.add("coloured");
+  return node;
+}
+
+/** @param {Tagging} tagging */
+function basisSentence(tagging) {
+  return BASIS_SENTENCES[tagging.basis];
+}
+
+/**
+ * One genre's confidence, and each classifier's vote on it.
+ * @param {string} genre
+ * @param {Tagging} tagging
+ * @param {string} [description]
+ */
+function genreEvidence(genre, tagging, description) {
+  const percent = `${Math.round(100 * (tagging.scores[genre] ?? 0))}%`;
+  const meter = element("div", { class: "meter" });
+  meter.style.setProperty("--filled", percent);
+  const votes = Object.entries(CLASSIFIER_LABELS).flatMap(([classifier, label]) => {
+    const vote = tagging.votes[classifier];
+    const answer = vote ? (vote.includes(genre) ? "yes" : "no") : "no vote";
+    return [element("dt", {}, label), element("dd", { "data-vote": answer }, answer)];
+  });
+  const evidence = element(
+    "div",
+    { class: "evidence" },
+    element(
+      "div",
+      { class: "spread" },
+      element("strong", {}, genreLabel(genre)),
+      element("span", {}, `${percent} confidence`),
+    ),
+    meter,
+    description && element("p", {}, description),
+    element("dl", {}, ...votes),
+  );
+  return inGenreColour(genre, evidence);
+}

@@ -1,0 +1,117 @@
+"""Copies of the browser extension: unpacked for loading, or zipped for the stores."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from genretagger.errors import UserError
+
+# Lists what was written, so that an update can tell its own files from the user's.
+_RECEIPT = ".genresift-files.json"
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def write_unpacked(folder: Path) -> None:
+    """Write or update the extension. If files would be lost, change nothing and say so."""
+    files = _shipped_files()
+    with _explaining_failure(folder):
+        untouched = _untouched_files(folder)
+        for name, content in files.items():
+            path = folder / name
+            if path.exists() and path not in untouched and path.read_bytes() != content:
+                raise UserError(f"{path} has changes that would be lost; choose another folder.")
+        for path in untouched - {folder / name for name in files}:
+            path.unlink()
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        receipt = {name: _digest(content) for name, content in files.items()}
+        (folder / _RECEIPT).write_text(json.dumps(receipt, indent=2), encoding="utf-8")
+
+
+def write_zips(folder: Path) -> list[Path]:
+    """Write a zip for each store, whose manifest holds only what that browser understands."""
+    files = _shipped_files()
+    chromium, firefox = (json.loads(files["manifest.json"]) for _ in range(2))
+    del chromium["background"]["scripts"], chromium["browser_specific_settings"]
+    del firefox["background"]["service_worker"], firefox["minimum_chrome_version"]
+    del chromium["background"]["preferred_environment"]
+    del firefox["background"]["preferred_environment"]
+    paths = []
+    with _explaining_failure(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for browser, manifest in {"chromium": chromium, "firefox": firefox}.items():
+            path = folder / f"genresift-{manifest['version']}-{browser}.zip"
+            if path.exists() and not _is_our_zip(path):
+                raise UserError(f"{path} is some other file; move it or choose another folder.")
+            manifest_json = json.dumps(manifest, indent=2).encode()
+            path.write_bytes(_zipped(files | {"manifest.json": manifest_json}))
+            paths.append(path)
+    return paths
+
+
+def _shipped_files() -> dict[str, bytes]:
+    package = Path(__file__).parent
+    # A wheel has it in the package, and a checkout beside it.
+    source = package / "extension"
+    if not source.is_dir():
+        source = package.parent / "extension"
+    return {
+        path.relative_to(source).as_posix(): path.read_bytes()
+        for path in sorted(source.rglob("*"))
+        if path.is_file() and path.name not in _LITTER
+    }
+
+
+def _untouched_files(folder: Path) -> set[Path]:
+    """Return the files that an earlier run wrote and that nobody has changed since."""
+    try:
+        receipt = dict(json.loads((folder / _RECEIPT).read_bytes()))
+    except (FileNotFoundError, TypeError, ValueError):
+        if folder.exists() and any(path.name not in _LITTER for path in folder.iterdir()):
+            raise UserError(
+                f"{folder} already holds other files; "
+                f"give a new folder, such as {folder / 'genresift-extension'}."
+            ) from None
+        return set()
+    return {
+        path
+        for path in folder.rglob("*")
+        if (digest := receipt.get(path.relative_to(folder).as_posix()))
+        and digest == _digest(path.read_bytes())
+    }
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            # ZipInfo has a fixed date, so the same source always gives the same zip.
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _is_our_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return json.loads(archive.read("manifest.json"))["name"] == "Genresift"
+    except (zipfile.BadZipFile, KeyError, ValueError):
+        return False
+
+
+@contextmanager
+def _explaining_failure(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
