@@ -1,0 +1,77 @@
+"""`genresift serve`."""
+
+import signal
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import click
+
+from genresift.commands.options import model_option
+from genresift.terminal import printable, warn
+
+host_option = click.option(
+    "--host",
+    default="localhost",
+    show_default=True,
+    help="The address to listen on. Beyond loopback, the token is always required.",
+)
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=5000, show_default=True)
+token_option = click.option(
+    "--require-token",
+    is_flag=True,
+    help="Answer only those who give the token in the data folder's file 'token', made if missing.",
+)
+
+
+@click.command()
+@click.option("--demo", is_flag=True, help="Serve sample pages, leaving your own untouched.")
+@port_option
+@host_option
+@token_option
+@model_option
+# For `autostart`: not every system's login items can set GENRESIFT_DATA.
+@click.option("--data", type=click.Path(path_type=Path), hidden=True)
+def serve(
+    demo: bool, port: int, host: str, require_token: bool, model: Path | None, data: Path | None
+) -> None:
+    """Serve the search page, and the API that the extension uses.
+
+    \b
+    Examples:
+      genresift serve --demo
+      curl 'localhost:5000/search?q=poem&genre=poetry'
+      genresift serve --port 5050 --require-token
+    """
+    from genresift.demo import demo_records
+    from genretagger.tagger import Tagger
+    from index.folder import default_folder
+    from index.library import Library
+    from server.app import create_app
+    from server.listener import Listener
+    from server.tokens import load_token, token_path
+
+    # A service manager's stop is as orderly as Ctrl+C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        listener = stack.enter_context(Listener(host, port))
+        if demo:
+            data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="genresift-demo-")))
+        folder = data or default_folder()
+        library = stack.enter_context(Library(folder, Tagger.load(model)))
+        if demo:
+            list(library.add_many(demo_records()))
+        token = load_token(folder) if require_token or not listener.loopback_only else None
+        app = create_app(library, token=token, loopback_only=listener.loopback_only, demo=demo)
+
+        pages = f"{library.count():,} {'sample ' if demo else ''}page{'s' * (library.count() != 1)}"
+        click.echo(f"Serving {pages} at {listener.url} (Ctrl+C stops it)")
+        if demo:
+            click.echo(f"Try {listener.url}?q=poem and then choose poetry.")
+        if token:
+            click.echo(printable(f"Clients need the token in {token_path(folder)}"))
+        elif not listener.tells_accounts:
+            warn("If others have accounts on this machine, keep them out with --require-token.")
+        if not listener.loopback_only:
+            warn("Other machines can connect, and the traffic is not encrypted.")
+        listener.serve(app)

@@ -1,0 +1,144 @@
+"""The JSON API, which openapi.json describes."""
+
+from importlib.metadata import version
+from typing import Any
+
+from flask import Blueprint, Response, request, send_file
+from werkzeug.exceptions import BadRequest, NotFound, RequestEntityTooLarge
+
+from genretagger.errors import RecordError
+from genretagger.records import Record, genre_names, json_fields
+from genretagger.tagging import Tagging
+from index.entries import Correction, PageCorrection, SiteCorrection
+from index.query import MAX_LIMIT
+from server import inputs
+from server.context import library
+from server.limits import MAX_OFFSET, MAX_RESULTS
+
+blueprint = Blueprint("api", __name__)
+
+Json = dict[str, Any]
+
+_VERSION = version("genresift")
+
+
+@blueprint.get("/search")
+def search() -> Json:
+    results = library().search(
+        inputs.text("q"),
+        genres=request.args.getlist("genre"),
+        exclude=request.args.getlist("exclude"),
+        limit=inputs.number("limit", default=10, most=MAX_LIMIT),
+        offset=inputs.number("offset", default=0, most=MAX_OFFSET),
+        relax=inputs.flag("relax"),
+    )
+    return results.to_json()
+
+
+@blueprint.post("/annotate")
+def annotate() -> Json:
+    results = inputs.json_body().get("results")
+    if not isinstance(results, list):
+        raise BadRequest("The field 'results' must be a list of records.")
+    if len(results) > MAX_RESULTS:
+        raise RequestEntityTooLarge(f"Send at most {MAX_RESULTS} results at a time.")
+    return {"results": [_annotation(result) for result in results]}
+
+
+def _annotation(result: object) -> Json:
+    """Tag one result. One that cannot be tagged says why, and does not fail the others."""
+    fields: Json = {}
+    try:
+        fields = json_fields(result)
+        [tagging] = library().annotate([Record.from_json(fields | {"correction": None})])
+    except RecordError as error:
+        identifier, url = fields.get("id"), fields.get("url")
+        untagged = Tagging(
+            id=identifier if type(identifier) in (str, int) else None,
+            url=url if isinstance(url, str) else None,
+            genres=[],
+            scores=dict.fromkeys(library().tagger.genres.names, 0.0),
+            votes={"adaboost": None, "lib": None},
+            basis="result",
+        )
+        return untagged.to_json() | {"error": str(error)}
+    return tagging.to_json()
+
+
+@blueprint.post("/pages")
+def save_page() -> tuple[Json, int]:
+    outcome, tagging = library().add(Record.from_json(inputs.json_body()))
+    return tagging.to_json() | {"outcome": outcome}, 201
+
+
+@blueprint.delete("/pages")
+def forget_page() -> Json:
+    if not library().remove(urls=[inputs.required_text("url")]):
+        raise NotFound("No page is saved under that address.")
+    return {"removed": 1}
+
+
+@blueprint.get("/corrections")
+def list_corrections() -> Json:
+    url, site = inputs.text("url"), inputs.text("site")
+    found: list[Correction | None] = [] if url or site else [*library().corrections()]
+    if url:
+        found.append(library().page_correction(url))
+    if site:
+        found.append(library().site_correction(site))
+    return {"corrections": [_correction_json(each) for each in found if each is not None]}
+
+
+@blueprint.put("/corrections")
+def put_correction() -> Json:
+    body = inputs.json_body()
+    url, site = _url_or_site(body.get("url"), body.get("site"))
+    if (genres := genre_names(body, "genres")) is None:
+        raise BadRequest("The field 'genres' is missing; an empty list means no genre.")
+    correction = PageCorrection(url, genres) if url else SiteCorrection(site, genres)
+    return _correction_json(library().correct(correction))
+
+
+@blueprint.delete("/corrections")
+def undo_correction() -> Json:
+    url, site = _url_or_site(inputs.text("url"), inputs.text("site"))
+    undone = library().undo_page_correction(url) if url else library().undo_site_correction(site)
+    if not undone:
+        raise NotFound(f"That {'page' if url else 'site'} has no correction of its own.")
+    return {"removed": 1}
+
+
+def _url_or_site(url: object, site: object) -> tuple[str, str]:
+    """Return both as text, of which exactly one is empty."""
+    given = url or site
+    if (url and site) or not isinstance(given, str) or not given.strip():
+        raise BadRequest("Give either a 'url' or a 'site', as a string.")
+    address = Record.from_json({"url": given}).url or ""  # Held to the limits of a record's.
+    return (address, "") if url else ("", address)
+
+
+def _correction_json(correction: Correction) -> Json:
+    if isinstance(correction, PageCorrection):
+        return {"url": correction.url, "genres": list(correction.genres)}
+    return {"site": correction.site, "genres": list(correction.genres)}
+
+
+@blueprint.get("/genres")
+def list_genres() -> Json:
+    genres = library().tagger.genres
+    return {"genres": [{"name": genre.name, "description": genre.description} for genre in genres]}
+
+
+@blueprint.get("/health")
+def health() -> Json:
+    return {
+        "name": "genresift",
+        "version": _VERSION,
+        "model": library().tagger.model_id,
+        "pages": library().count(),
+    }
+
+
+@blueprint.get("/openapi.json")
+def openapi() -> Response:
+    return send_file("openapi.json")

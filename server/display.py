@@ -1,0 +1,52 @@
+"""How values are shown: the templates' filters."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+from flask import current_app
+
+from genretagger.tagging import Tagging
+
+_LABELS = {"childrens": "Children’s", "faq": "FAQ", "how-to": "How-to"}
+_VOTERS = {"adaboost": "AdaBoost, on the page", "lib": "LIB, on the address"}
+
+
+def web_link(url: str | None) -> str | None:
+    """Return `url` if it is safe and useful to link to. The demo's addresses lead nowhere."""
+    is_web = url is not None and url.lower().startswith(("http://", "https://"))
+    return url if is_web and not current_app.config["DEMO"] else None
+
+
+def after_site(url: str | None) -> str:
+    """Return a web address's path and query, readably."""
+    return unquote("".join((url or "").partition("://")[2].partition("/")[1:])).rstrip("/")
+
+
+def label(genre: str) -> str:
+    return _LABELS.get(genre) or genre[:1].upper() + genre[1:].replace("-", " ")
+
+
+def evidence(tagging: Tagging, genre: str) -> str:
+    """Say how sure a tag is, and how each classifier voted."""
+    if tagging.basis == "correction":
+        return "Your correction"
+    votes = [
+        f"{_VOTERS.get(name, name)}: {'yes' if genre in vote else 'no'}"
+        for name, vote in tagging.votes.items()
+        if vote is not None
+    ]
+    return "\n".join([f"{tagging.scores.get(genre, 0):.0%} likely", *votes])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def day(unix_time: int) -> str:
+    moment = datetime.fromtimestamp(unix_time)
+    return f"{moment.day} {moment:%B %Y}"
+
+
+FILTERS: list[Callable[..., Any]] = [web_link, after_site, label, evidence, counted, day]

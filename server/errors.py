@@ -1,0 +1,48 @@
+"""Every failure becomes one sentence: JSON for programs, a page for people."""
+
+import logging
+import traceback
+
+from flask import Response, jsonify, make_response, render_template, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from genretagger.errors import TooLargeError, UserError
+from index.errors import StoreError
+from server.guards import FromAnotherPage
+
+_log = logging.getLogger("genresift.server")
+
+
+def error_response(error: Exception) -> Response:
+    status, message = _explain(error)
+    if request.blueprint != "api" and "text/html" in request.headers.get("Accept", ""):
+        # A link from elsewhere is refused unread, but the user may follow it again from here.
+        ask = isinstance(error, FromAnotherPage) and request.endpoint == "web.search"
+        template = "continue.html" if ask else "error.html"
+        response = make_response(render_template(template, message=message, status=status))
+    else:
+        response = jsonify(error=message)
+    response.status_code = status
+    if isinstance(error, HTTPException):
+        response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case MethodNotAllowed():
+            return 405, f"This address does not take {request.method} requests."
+        case HTTPException(code=404) if request.url_rule is None:
+            return 404, "There is nothing at this address; /openapi.json describes the API."
+        case HTTPException():
+            return error.code or 500, error.description or error.name
+        case StoreError():
+            return 503, str(error)
+        case TooLargeError():
+            return 413, str(error)
+        case UserError():
+            return 400, str(error)
+    # The exception's own message is left out, as it may quote a query or an address.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("%s in %s\n%s", type(error).__name__, request.endpoint, frames)
+    return 500, "Genresift met a fault of its own; the server's log says where."
