@@ -37,7 +37,8 @@ class Listener:
         addresses = [ipaddress.ip_address(each.getsockname()[0]) for each in self._sockets]
         self.loopback_only = all(address.is_loopback for address in addresses)
         self.tells_accounts = self.loopback_only and can_tell_accounts(self._sockets[0])
-        name = "localhost" if addresses[0].is_unspecified else host
+        local = host == "localhost" or addresses[0].is_unspecified
+        name = "localhost" if local else str(addresses[0])
         self.url = f"http://[{name}]:{self.port}/" if ":" in name else f"http://{name}:{self.port}/"
 
     def __enter__(self) -> Self:
@@ -71,8 +72,7 @@ class Listener:
                 wasyncore.loop(timeout=settings.asyncore_loop_timeout, map=channels, count=1)
         finally:
             workers.shutdown()
-            for channel in list(channels.values()):
-                channel.handle_close() if isinstance(channel, HTTPChannel) else channel.close()
+            wasyncore.close_all(channels)
 
     def stop(self) -> None:
         self._stopped = True
@@ -85,10 +85,13 @@ def _bind(host: str, port: int) -> list[socket.socket]:
         sockets: list[socket.socket] = []
         for address in ["127.0.0.1", "::1"] if host == "localhost" else [host]:
             family = socket.AF_INET6 if ":" in address else socket.AF_INET
+            chosen = sockets[0].getsockname()[1] if sockets else port
             try:
-                bound = socket.create_server((address, port), family=family)
+                bound = socket.create_server((address, chosen), family=family)
             except OSError as error:
                 if error.errno == errno.EADDRINUSE:
+                    if chosen != port:  # Any port will do, and this one was free only for IPv4.
+                        return _bind(host, port)
                     raise ListenError(
                         f"Port {port} is taken: Genresift may be running already, "
                         "or choose another port with --port."
@@ -97,7 +100,6 @@ def _bind(host: str, port: int) -> list[socket.socket]:
                     continue
                 raise ListenError(f"Cannot listen on {host}: {error.strerror}.") from error
             sockets.append(opened.enter_context(bound))
-            port = bound.getsockname()[1]
         opened.pop_all()
     return sockets
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from flask import Blueprint, Response, redirect, render_template, request
 from werkzeug.exceptions import NotFound
@@ -23,14 +24,18 @@ for _filter in display.FILTERS:
 @blueprint.get("/")
 def search() -> str | Redirect:
     asked = View.of_request()
-    results = library().search(
+    find = partial(
+        library().search,
         asked.query,
         genres=asked.genres,
         exclude=asked.exclude,
         limit=HITS_PER_PAGE,
         offset=(asked.page - 1) * HITS_PER_PAGE,
-        relax=True,
     )
+    results = find()
+    # Rather than nothing, show every genre, unless that would show one that the user has hidden.
+    if not results.total and results.unfiltered_total and not results.exclude:
+        results = find(relax=True)
     last_page = max(1, math.ceil(results.total / HITS_PER_PAGE))
     if asked.page > last_page:
         return redirect(asked.at_page(last_page).link())
