@@ -96,6 +96,7 @@ class Indexer:
         name = secrets.token_hex(8)
         if self.folder.is_file():
             self.folder.unlink()
+        self.folder.mkdir(0o700, exist_ok=True)
         segment.write(self.folder / name, self._analysed(pages))
         checksum = segment.checksum(self.folder / name)
         with self._database.writing() as db:

@@ -46,7 +46,7 @@ def write(folder: Path, pages: Iterable[tuple[int, analysis.Analysed]]) -> None:
         for term, positions in page.positions.items():
             postings[term].append((number, positions))
 
-    folder.mkdir(parents=True)
+    folder.mkdir()
     schema = fields.Schema(page=fields.STORED, **{FIELD: fields.FieldType(PackedPositions(), None)})
     index = FileStorage(str(folder)).create_index(schema)
     writer = index.writer(codec=W3Codec(blocklimit=_ONE_BLOCK, compression=0))

@@ -1,5 +1,6 @@
 """`genresift search`"""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,14 @@ if TYPE_CHECKING:
     from index.results import Results
 
 
-@click.command()
+class _WithMinusWords(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Take `-rye` for a word of the query, where click would see three options."""
+        words = [f" {arg}" if re.match("-(?!-|h$)", arg) else arg for arg in args]
+        return super().parse_args(ctx, words)
+
+
+@click.command(cls=_WithMinusWords)
 @click.argument("words", nargs=-1)
 @click.option("--genre", "genres", multiple=True, metavar="G", help="Only pages of this genre.")
 @click.option("--exclude", multiple=True, metavar="G", help="No pages of this genre.")
@@ -46,14 +54,15 @@ def search(
     \b
     Examples:
       genresift search autumn --genre poetry
-      genresift search '"sourdough starter" -rye' --exclude shopping
+      genresift search '"sourdough starter"' -rye --exclude shopping
       genresift search --genre recipe --limit 50
     """
+    query = " ".join(word.strip() for word in words)
     with open_library(model) as library:
         with showing_progress("Catching up") as progress:
             library.catch_up(jobs=jobs, progress=progress)
         results = library.search(
-            " ".join(words), genres=genres, exclude=exclude, limit=limit, offset=offset, relax=relax
+            query, genres=genres, exclude=exclude, limit=limit, offset=offset, relax=relax
         )
         if as_json:
             print_json(results.to_json())

@@ -1,0 +1,1 @@
+"""Our speed and memory beside our peers', on the same pages in one run."""

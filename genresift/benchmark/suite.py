@@ -1,0 +1,163 @@
+"""The parts of the benchmark. What several of them need is built once, when first asked for."""
+
+import itertools
+import statistics
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bs4 import BeautifulSoup
+
+from genresift.benchmark import peers, workload
+from genresift.benchmark.crowd import Crowd
+from genresift.benchmark.figures import Figure, cpu_milliseconds, milliseconds, p95
+from genresift.benchmark.processes import Client, Run, peak_megabytes, run, serving
+from genresift.benchmark.workload import Document, Question
+from genretagger.errors import UserError
+from genretagger.records import Record
+from genretagger.tagger import Tagger
+
+_SAMPLE_PAGES = 2000
+
+
+@dataclass(frozen=True)
+class Sizes:
+    queries: int
+    growth: int
+    clients: int
+    seconds: float
+
+
+class Suite:
+    def __init__(self, scratch: Path, pages: Iterable[Record], sizes: Sizes) -> None:
+        self._scratch = scratch
+        self._sizes = sizes
+        self._tagger = Tagger.load(None)
+        self._corpus = scratch / "corpus.jsonl"
+        self._library = scratch / "library"
+        self._open = ExitStack()
+        self.page_count = workload.write_records(self._corpus, pages)
+        if not self.page_count:
+            raise UserError("The corpus holds no HTML pages.")
+
+    def close(self) -> None:
+        self._open.close()
+
+    def tagging(self) -> Iterator[Figure]:
+        def soup(record: Record) -> str:
+            return BeautifulSoup(record.html or "", "lxml").get_text()
+
+        # The two take turns on each page, so that a busy moment costs both alike.
+        ours = theirs = 0.0
+        self._tagger.tag(next(workload.read_records(self._corpus)))
+        for record in workload.read_records(self._corpus):
+            ours += cpu_milliseconds(self._tagger.tag, record)
+            theirs += cpu_milliseconds(soup, record)
+        yield Figure("Genresift, parsing and all classifiers", ours / self.page_count, "ms/page")
+        yield Figure("Beautiful Soup with lxml, text only", theirs / self.page_count, "ms/page")
+        yield Figure("our speed against Beautiful Soup's", theirs / ours, "x", at_least=1)
+
+    def add(self) -> Iterator[Figure]:
+        ours = self.page_count / self._added.seconds
+        yield Figure("genresift add --jobs 2, from HTML", ours, "pages/s")
+        theirs = len(self._documents) / self._whoosh[1]
+        yield Figure("Whoosh, from extracted text", theirs, "pages/s")
+        yield Figure("our rate against Whoosh's", ours / theirs, "x", at_least=0.9)
+
+    def search(self) -> Iterator[Figure]:
+        ours, _ = _search_times(self._library, self._questions)
+        yield Figure("GET /search, median", statistics.median(ours), "ms")
+        yield Figure("GET /search, 95th percentile", p95(ours), "ms")
+        for peer, _ in (self._whoosh, self._build(peers.Fts5), self._build(peers.Tantivy)):
+            peer.search(self._questions[0])
+            theirs = p95(milliseconds(peer.search, self._questions))
+            yield Figure(f"{peer.name}, 95th percentile", theirs, "ms")
+            target = 4 if isinstance(peer, peers.Whoosh) else None
+            yield Figure(f"our speed against {peer.name}'s", theirs / p95(ours), "x", target)
+
+    def start(self) -> Iterator[Figure]:
+        path = self._questions[0].path()
+        helps = [run(self._library, "--help").seconds for _ in range(5)]
+        yield Figure("--help, median of 5", statistics.median(helps), "s", at_most=0.3)
+        starts = [_first_answer(self._library, path) for _ in range(3)]
+        yield Figure("serve to first hits, median of 3", statistics.median(starts), "s", at_most=3)
+
+    def growth(self) -> Iterator[Figure]:
+        folder, large = self._scratch / "growing", self._sizes.growth
+        per_page, memory, questions = [], [], list[Question]()
+        for numbers in (range(large // 10), range(large // 10, large)):
+            added = run(folder, "add", str(self._recombined(numbers)), "--jobs", "2")
+            questions = questions or self._ask_about(workload.documents(folder, self._tagger, 1000))
+            times, server = _search_times(folder, questions)
+            per_page.append(1000 * added.seconds / len(numbers))
+            memory.append(added.megabytes)
+            size = f"{numbers.stop:,} pages"
+            yield Figure(f"add, up to {size}", per_page[-1], "ms/page")
+            yield Figure(f"add's memory with its workers, up to {size}", added.megabytes, "MB")
+            yield Figure(f"GET /search, 95th percentile, {size}", p95(times), "ms", at_most=150)
+            yield Figure(f"server's memory, {size}", server, "MB", at_most=600)
+        first = _first_answer(folder, questions[0].path())
+        yield Figure(f"serve to first hits, {size}", first, "s", at_most=3)
+        yield Figure("growth of add's time per page", per_page[1] / per_page[0], "x", at_most=1.5)
+        ratio = memory[1] / memory[0] if memory[0] and memory[1] else None
+        yield Figure("growth of add's memory", ratio, "x", at_most=1.25)
+
+    def clients(self) -> Iterator[Figure]:
+        crowd = Crowd(self._sizes.clients, self._sizes.seconds, self._documents, self._questions)
+        numbers = range(round(50 * self._sizes.seconds))
+        yield from crowd.measure(self._library, self._recombined(numbers), len(numbers))
+
+    @cached_property
+    def _added(self) -> Run:
+        return run(self._library, "add", str(self._corpus), "--jobs", "2")
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        _ = self._added
+        return workload.documents(self._library, self._tagger)
+
+    @cached_property
+    def _questions(self) -> list[Question]:
+        return self._ask_about(self._documents)
+
+    @cached_property
+    def _whoosh(self) -> tuple[peers.Peer, float]:
+        return self._build(peers.Whoosh)
+
+    def _ask_about(self, documents: list[Document]) -> list[Question]:
+        if questions := workload.questions(documents, self._sizes.queries):
+            return questions
+        raise UserError("No page has both a genre and English words to search for.")
+
+    def _build(self, kind: type[peers.Peer]) -> tuple[peers.Peer, float]:
+        """Return a peer that has indexed the pages, and the seconds that took."""
+        folder, documents = self._scratch / kind.name, self._documents
+        folder.mkdir()
+        started = time.perf_counter()
+        peer = self._open.enter_context(closing(kind(folder, documents)))
+        return peer, time.perf_counter() - started
+
+    def _recombined(self, numbers: range) -> Path:
+        step = max(self.page_count // _SAMPLE_PAGES, 1)
+        sample = itertools.islice(workload.read_records(self._corpus), 0, None, step)
+        path = self._scratch / "recombined.jsonl"
+        workload.write_records(path, workload.recombined(sample, numbers))
+        return path
+
+
+def _search_times(folder: Path, questions: list[Question]) -> tuple[list[float], float | None]:
+    """Time each question through HTTP, and return the server's peak memory too."""
+    with serving(folder) as server, closing(Client(server.port)) as client:
+        client.ask(questions[0].path())
+        times = milliseconds(client.ask, [question.path() for question in questions])
+        return times, peak_megabytes(server.pid)
+
+
+def _first_answer(folder: Path, path: str) -> float:
+    started = time.perf_counter()
+    with serving(folder) as server, closing(Client(server.port)) as client:
+        client.ask(path)
+        return time.perf_counter() - started

@@ -1,0 +1,66 @@
+"""`genresift benchmark`"""
+
+import importlib.util
+import itertools
+import os
+import platform
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from genresift.terminal import print_json, warn
+
+_PARTS = ("tagging", "add", "search", "start", "growth", "clients")
+_count = click.IntRange(min=1)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("corpus", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option("--only", multiple=True, type=click.Choice(_PARTS), help="Run this part; repeatable.")
+@click.option("--pages", type=_count, help="Use no more than this many pages of the corpus.")
+@click.option("--queries", type=_count, default=300, help="Searches to time.")
+@click.option("--growth", type=click.IntRange(min=100), default=50_000, help="Pages to grow to.")
+@click.option("--clients", type=_count, default=20, help="Clients at once.")
+@click.option("--seconds", type=_count, default=60, help="How long the clients go on.")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per figure.")
+def benchmark(
+    corpus: tuple[str, ...],
+    only: tuple[str, ...],
+    pages: int | None,
+    as_json: bool,
+    **sizes: int,
+) -> None:
+    """Measure speed and memory beside other libraries, in a scratch folder.
+
+    CORPUS is files or folders of HTML pages, or of records that hold them. Run it on an idle
+    machine.
+
+    \b
+    Examples:
+      genresift benchmark corpus/pages
+      genresift benchmark pages.jsonl --pages 500 --only add --only search
+    """
+    if not all(map(importlib.util.find_spec, ["lxml", "tantivy"])):
+        raise click.ClickException("The peers are missing: pip install 'genresift[bench]'.")
+    from genresift.benchmark.suite import Sizes, Suite
+    from index.readers.items import Entry
+    from index.readers.sources import read_source
+
+    items = itertools.chain.from_iterable(map(read_source, corpus))
+    records = (item.record for item in items if isinstance(item, Entry) and item.record.html)
+    with (
+        tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch,
+        closing(Suite(Path(scratch), itertools.islice(records, pages), Sizes(**sizes))) as suite,
+    ):
+        machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
+        warn(f"{suite.page_count:,} pages; {machine}, Python {platform.python_version()}")
+        for part in (part for part in _PARTS if part in only or not only):
+            if not as_json:
+                click.secho(f"\n{part}", bold=True)
+            for figure in getattr(suite, part)():
+                if as_json:
+                    print_json({"part": part} | figure.to_json())
+                else:
+                    click.echo(figure)

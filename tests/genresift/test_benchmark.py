@@ -1,0 +1,44 @@
+import json
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from genresift.benchmark.figures import Figure
+from genresift.benchmark.workload import Document, Question, write_records
+from genresift.cli import main
+from genresift.demo import demo_records
+
+peers = pytest.importorskip("genresift.benchmark.peers", reason="needs the bench extra")
+
+
+@pytest.mark.parametrize("kind", [peers.Whoosh, peers.Fts5, peers.Tantivy])
+def test_each_peer_filters_counts_and_quotes(kind, tmp_path):
+    documents = [
+        Document("Ebb", "the tides of autumn", ["poetry", "blog"]),
+        Document("Boots", "for any tide in autumn", ["shopping"]),
+        Document("Leaves", "autumn again", ["poetry"]),
+    ]
+    with closing(kind(tmp_path, documents)) as peer:
+        [snippet], facets = peer.search(Question(["tide", "autumn"], "poetry"))
+    assert "tides" in snippet
+    assert facets["poetry"] == facets["blog"] == 1
+
+
+def test_a_figure_says_whether_it_meets_its_target():
+    assert str(Figure("speed", 0.5, "x", at_least=1)).endswith("at least 1: MISSED")
+    assert str(Figure("errors", 0, "", at_most=0)).endswith("at most 0: met")
+    assert Figure("memory", None, "MB", at_most=600).met is None
+
+
+def test_the_benchmark_runs_and_a_crowd_loses_nothing(tmp_path, data_folder):
+    write_records(tmp_path / "pages.jsonl", demo_records())
+    sizes = ["--pages=20", "--queries=5", "--clients=4", "--seconds=1"]
+    parts = [f"--only={part}" for part in ("tagging", "add", "search", "clients")]
+    arguments = ["benchmark", str(tmp_path / "pages.jsonl"), "--json", *sizes, *parts]
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    *measured, errors, lost = map(json.loads, result.stdout.splitlines())
+    assert {figure["part"] for figure in measured} == {"tagging", "add", "search", "clients"}
+    assert (errors["value"], lost["value"]) == (0, 0)
+    assert not data_folder.exists()

@@ -1,0 +1,92 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from genresift.cli import main
+from index.library import Library
+from tests.index.library.pages import fill, page, sql
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def filled(data_folder, tagger):
+    with Library(data_folder, tagger) as library:
+        fill(
+            library,
+            [
+                page("ode", "Mist in the harbour", "poetry", title="[red]Ode\x1b[2J"),
+                page("https://shop.example.org/boots", "Boots for the harbour\x07", "shopping"),
+            ],
+        )
+
+
+def test_an_empty_library_says_how_to_fill_it():
+    assert "genresift add" in run("search", "mist").stdout
+
+
+@pytest.mark.usefixtures("filled")
+class TestWithPages:
+    def test_search_prints_page_text_as_text(self):
+        output = run("search", "harbour").stdout
+        assert "[red]Ode" in output
+        assert "1-2 of 2 pages." in output
+        assert not {"\x1b", "\x07"} & set(output)
+
+    def test_search_as_json(self):
+        answer = json.loads(run("search", "the", "harbour", "--genre", "Poem", "--json").stdout)
+        assert [hit["url"] for hit in answer["hits"]] == ["https://example.com/ode"]
+        assert answer["facets"] == {"poetry": 1, "shopping": 1}
+
+    def test_search_takes_a_word_with_a_minus(self):
+        assert json.loads(run("search", "harbour", "-boots", "--json").stdout)["total"] == 1
+        assert json.loads(run("search", "mist", "-harbour", "--json").stdout)["total"] == 0
+        assert run("search", "harbour", "--gnere", "poetry").exit_code == 2
+
+    def test_search_explains_an_empty_answer(self):
+        assert "2 without it" in run("search", "harbour", "--genre", "recipe").stdout
+        assert "Did you mean: harbour" in run("search", "harbor").stdout
+        unknown = run("search", "harbour", "--genre", "sonnets")
+        assert (unknown.exit_code, "poetry" in unknown.stderr) == (1, True)
+
+    def test_remove(self):
+        missed = run("remove", "example.org")
+        assert (missed.exit_code, "--site example.org" in missed.stderr) == (1, True)
+        removed = run("remove", "example.com/ode", "--site", "example.org")
+        assert (removed.exit_code, removed.stdout) == (0, "Removed 2 pages.\n")
+
+    def test_stats(self):
+        assert "2 from 2 sites" in run("stats").stdout
+        assert json.loads(run("stats", "--json").stdout)["genres"] == {"poetry": 1, "shopping": 1}
+
+    def test_reindex_mends_damaged_tags(self, data_folder):
+        sql(data_folder, "UPDATE taggings SET tagging = 'oops'")
+        assert "genresift reindex" in run("search", "mist").stderr
+        assert run("reindex").stdout == "Reindexed 2 pages.\n"
+        assert "1 of 1 page" in run("search", "mist").stdout
+
+    @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.jsonl.xz"])
+    def test_add_reads_an_export_back_whole(self, tmp_path, monkeypatch, name):
+        run("corrections", "set", "--site", "example.net", "news")
+        run("corrections", "set", "https://example.net/unsaved", "--none")
+        exported = run("export").stdout
+        assert run("export", "--out", tmp_path / name).exit_code == 0
+        assert "already exists" in run("export", "--out", tmp_path / name).stderr
+
+        monkeypatch.setenv("GENRESIFT_DATA", str(tmp_path / "elsewhere"))
+        assert run("add", tmp_path / name).exit_code == 0
+        assert run("export").stdout == exported
+        assert len(exported.splitlines()) == 4
+
+
+def test_corrections_are_set_listed_and_undone():
+    line = "site  example.com  journalistic, blog\n"
+    assert run("corrections", "set", "--site", "www.example.com", "News", "blog").stdout == line
+    assert run("corrections", "list").stdout == line
+    assert run("corrections", "set", "example.com").exit_code == 2
+    assert run("corrections", "undo", "example.com").exit_code == 1
+    assert run("corrections", "undo", "--site", "example.com").exit_code == 0
+    assert run("corrections", "list", "--json").stdout == ""
