@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from genretagger.errors import RecordError
 from index.entries import Entry as LibraryEntry
-from index.fetch.fetcher import Fetcher, Unfetched
+from index.fetch.fetcher import ALREADY_SAVED, Fetcher, Unfetched
 from index.fetch.settings import FetchSettings
 from index.library import Library
 from index.readers.items import Corrected, Entry, Item, Problem, Skipped
@@ -25,6 +25,7 @@ class Summary:
     skipped: Counter[str] = field(default_factory=Counter)
     corrections: int = 0
     kept: int = 0
+    already_saved: int = 0
 
 
 class Intake:
@@ -69,7 +70,9 @@ class Intake:
 
         def entries() -> Iterator[LibraryEntry | RecordError]:
             for item in items:
-                if isinstance(item, Skipped):
+                if isinstance(item, Skipped) and item.reason == ALREADY_SAVED:
+                    self.summary.already_saved += 1
+                elif isinstance(item, Skipped):
                     self.summary.skipped[item.reason] += 1
                 else:
                     waiting.append(item)

@@ -100,7 +100,6 @@ def add(
       genresift add ~/.config/chromium/Default/History --since 30d
     """
     from genretagger.tagger import Tagger
-
     from index.fetch.settings import FetchSettings
     from index.folder import default_folder
     from index.library import Library
@@ -194,9 +193,13 @@ def _list(items: Iterable["Item"]) -> int:
 
 
 def _print_summary(summary: "Summary") -> None:
-    added, updated, unchanged = (summary.outcomes[it] for it in ("added", "updated", "unchanged"))
+    added, updated = summary.outcomes["added"], summary.outcomes["updated"]
+    unchanged = summary.outcomes["unchanged"] + summary.already_saved
     failed = summary.failed.total()
     click.echo(f"{added:,} added, {updated:,} updated, {unchanged:,} unchanged, {failed:,} failed.")
+    if summary.already_saved:
+        saved = _some(summary.already_saved, "saved page")
+        click.echo(f"{saved} not fetched again; --refresh looks for changes.")
     if summary.corrections:
         click.echo(f"{_some(summary.corrections, 'correction')} read.")
     if summary.failed:

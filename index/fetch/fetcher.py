@@ -21,7 +21,7 @@ from index.readers.sitemaps import is_sitemap, sitemap_items
 from index.readers.streams import decode, guarded, read_within, unpacked
 from index.urls import clean_url, url_key
 
-ALREADY_SAVED = "already saved (--refresh fetches again)"
+ALREADY_SAVED = "already saved"
 PAST_PAGE_LIMIT = "past the limit of --max-pages"
 
 _THREADS = 12

@@ -8,7 +8,7 @@ import re
 
 from genretagger.errors import RecordError, TooLargeError
 from genretagger.records import MAX_FIELD_CHARS, Record
-from index.readers.limits import MAX_PDF_PAGES
+from index.readers.limits import MAX_MARKDOWN_CHARS, MAX_PDF_PAGE_BYTES, MAX_PDF_PAGES
 from index.readers.streams import HEAD_BYTES, decode
 from pagegenre.limits import MAX_PAGE_CHARS
 
@@ -59,6 +59,8 @@ def markdown_record(text: str, url: str | None, title: str | None) -> Record:
     """Render it, since headings, lists and code are evidence of genre."""
     from markdown_it import MarkdownIt
 
+    if len(text) > MAX_MARKDOWN_CHARS:
+        return text_record(text, url, title)
     front = _FRONT_MATTER.match(_content(text))
     markup = MarkdownIt().enable("table").render(text[front.end() :] if front else text)
     if front and (stated := _FRONT_TITLE.search(front[1])):
@@ -78,6 +80,9 @@ def pdf_record(data: bytes, url: str | None, title: str | None) -> Record:
             raise TooLargeError(f"The PDF has more than {MAX_PDF_PAGES:,} pages.")
         pages, length = [], 0
         for page in reader.pages:
+            drawing = page.get_contents()
+            if drawing is not None and len(drawing.get_data()) > MAX_PDF_PAGE_BYTES:
+                raise TooLargeError(f"A page of the PDF is over {MAX_PDF_PAGE_BYTES / 1e6:g} MB.")
             pages.append(page.extract_text())
             _check_length(length := length + len(pages[-1]))
         stated = str((reader.metadata and reader.metadata.title) or "").strip()

@@ -118,6 +118,6 @@ def _text_items(
     elif lists.is_link_list(text):
         yield from lists.list_items(name, text)
     elif suffix in SHEET_SUFFIXES:
-        raise RecordError("The table has no column of web addresses.")
+        raise RecordError("The table holds no web addresses.")
     else:
         yield Entry(name, documents.text_record(text, url, title))

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from unicodedata import normalize
 
 from genretagger.errors import RecordError
-from genretagger.records import Record
+from genretagger.records import MAX_FIELD_CHARS, Record
 from index.entries import Correction
 
 # "mapped" is a page that a sitemap lists, "sitemap" a sitemap that an index lists.
@@ -55,9 +56,10 @@ def link_item(origin: str, url: str, title: str | None, kind: LinkKind = "listed
     url = url.strip()
     if not url.lower().startswith(("http://", "https://")):
         return Skipped(origin, "not an http(s) address")
+    title = " ".join(normalize("NFC", title or "").replace("\0", " ").split())
     # Exports repeat the address where a page had no title.
-    title = " ".join((title or "").split())
+    fields = {"url": url, "title": None if title == url else title[: MAX_FIELD_CHARS["title"]]}
     try:
-        return Entry(origin, Record(url=url, title=title if title not in ("", url) else None), kind)
+        return Entry(origin, Record.from_json(fields), kind)
     except RecordError as error:
         return Problem(origin, str(error))

@@ -17,8 +17,8 @@ from index.readers.streams import check_size, guarded, unpacked
 
 _MAX_FAULTS = 100
 _NOT_AN_OBJECT = "A record must be a JSON object."
-_NOT_DATA = re.compile(r"\s*(?:$|#|//|```)")
-_OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*\{?|\{)\s*$|\s*\[\s*\{.*[^\]\s]\s*$")
+_NOT_DATA = re.compile(r"\s*+(?:$|#|//|```)")
+_OPENS_ARRAY = re.compile(r"\[\s*+\{")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Not strict: a tab typed inside a string has only one meaning.
@@ -59,7 +59,7 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
         if (first := next(lines, None)) is None:
             return
         number, line = first
-        if line and _OPENS_DOCUMENT.match(line):
+        if line and _opens_document(line.strip()):
             rest = text.read(MAX_LIST_BYTES + 1)
             check_size(len(rest), MAX_LIST_BYTES)
             yield from _values_in(name, number, line + rest)
@@ -73,6 +73,11 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
                 yield Problem(f"{name}:{number}", _NOT_AN_OBJECT)
             else:
                 yield from _values_in(name, number, line.rstrip())
+
+
+def _opens_document(line: str) -> bool:
+    """Tell whether a first line starts JSON that goes on over several lines."""
+    return line in ("[", "{") or (_OPENS_ARRAY.match(line) is not None and not line.endswith("]"))
 
 
 def _lines(text: io.TextIOBase) -> Iterator[str | None]:

@@ -11,8 +11,8 @@ _SAMPLE_CHARS = 200_000
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,6}[.)])\s+")
 _MARKDOWN_LINK = re.compile(r"\[(.*)\]\((https?://\S+)\)")
-# A comma inside an address belongs to it, unless another address follows.
-_WORD_BREAK = re.compile(r"\s+|[,;](?=https?://)")
+# A comma inside an address belongs to it, unless another address or a title follows.
+_WORD_BREAK = re.compile(r"\s+|[,;](?=https?://|[A-Z][^\W\d_]*\s)")
 _WRAPPING = "<>\"'“”‘’,;"
 
 

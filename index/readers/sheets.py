@@ -13,7 +13,9 @@ from index.readers.addresses import as_url
 from index.readers.items import Item, Problem, Skipped, link_item
 from index.readers.limits import MAX_DOCUMENT_BYTES
 
+_SAMPLE_CHARS = 1_000_000
 _SAMPLE_ROWS = 200
+_MAX_COLUMNS = 100
 _MAX_ADDRESSES_ABOVE = 2
 # In order of preference.
 _URL_HEADINGS = ("url", "uri", "href", "link", "address", "website", "page", "site")
@@ -41,7 +43,8 @@ def find_layout(text: str) -> Layout | None:
     """Work out the separator, the header and the columns from where the addresses stand."""
     best, best_score = None, (False, 0, 0)
     for delimiter in "\t,;|":
-        rows = list(islice(_rows(text, delimiter), _SAMPLE_ROWS))
+        sample = islice(_rows(text[:_SAMPLE_CHARS], delimiter), _SAMPLE_ROWS)
+        rows = [(line, cells[:_MAX_COLUMNS]) for line, cells in sample]
         links = Counter(i for _, cells in rows for i, cell in enumerate(cells) if _address(cell))
         if not links:
             continue

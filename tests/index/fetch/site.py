@@ -1,10 +1,13 @@
 """A web server on loopback whose pages a test sets, and which remembers what it was asked."""
 
+import os
+import socket
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 
@@ -42,6 +45,25 @@ def in_turn(*routes):
     """Answer by each route once, and by the last from then on."""
     remaining = list(routes)
     return lambda handler: (remaining.pop(0) if len(remaining) > 1 else remaining[0])(handler)
+
+
+def stay_on_loopback(monkeypatch):
+    """Stand in for DNS: a name resolves to its listed addresses in turn, and nothing else does."""
+    table = {}
+    resolve = socket.getaddrinfo
+
+    def getaddrinfo(host, *args, **kwargs):
+        if addresses := table.get(host):
+            host = addresses.pop(0) if len(addresses) > 1 else addresses[0]
+        elif not host.startswith("127."):
+            raise socket.gaierror(socket.EAI_NONAME, "unknown host")
+        assert ip_address(host).is_loopback
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(variable)
+    return table
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,5 +1,6 @@
 import gzip
 import html
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -40,7 +41,7 @@ def test_bookmarklets_and_browser_pages_are_skipped(tmp_path):
 def test_any_titles_read_back(tmp_path_factory, titles):
     content = export(*((URL, html.escape(title)) for title in titles))
     items = read(tmp_path_factory.getbasetemp(), "export.html", content)
-    assert links(items) == [(URL, title) for title in titles]
+    assert links(items) == [(URL, normalize("NFC", title)) for title in titles]
 
 
 SITEMAP = f"""\n<?xml version="1.0" encoding="UTF-8"?><!-- made by <a> tool -->

@@ -44,6 +44,11 @@ def test_markdown_is_rendered(tmp_path, start, title):
     assert "title:" not in note.html
 
 
+def test_markdown_too_long_to_render_is_kept_as_text(tmp_path):
+    [note] = records(read(tmp_path, "note.md", text := "- a\n" * 100_000))
+    assert (note.text, note.html) == (text, None)
+
+
 def blank_pdf(pages=1, password=None):
     writer = PdfWriter()
     for _ in range(pages):

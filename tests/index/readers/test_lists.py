@@ -44,6 +44,8 @@ def test_typed_addresses(typed, url):
         (f"{SOUP} | Crème soup, quick\n{ODE}\tAn ode", TITLED),
         (f"Crème soup, quick: {SOUP}\nAn ode - {ODE}", TITLED),
         (f"* [Crème soup, quick]({SOUP})\n* [An ode]({ODE})", TITLED),
+        (f"{SOUP},Crème soup, quick\n{ODE};An ode", TITLED),
+        (f"{SOUP} Cre\u0300me soup, quick\0\n{ODE} An\xa0ode", TITLED),
         (SHEET, TITLED),
     ],
 )
@@ -106,7 +108,7 @@ def test_a_single_column_keeps_the_commas_in_its_addresses(tmp_path, header):
     [
         ("a.csv", f"{SHEET}Typo,htps:/x\n", "a.csv:4: 'htps:/x' is not an http(s) address"),
         ("a.csv", f'{SHEET}"Open,{ODE}\nNext,{ODE}\n', "a.csv:4: A quotation mark is not closed"),
-        ("a.csv", "name,age\nAnn,3\n", "no column of web addresses"),
+        ("a.csv", "name,age\nAnn,3\n", "holds no web addresses"),
         ("a.txt", f"{SOUP}\nftp://old.example.org/\n{ODE}", "a.txt:2: 'ftp://old.example.org/'"),
         ("a.xlsx", "PK\3\4", "save the sheet as CSV"),
     ],
