@@ -50,7 +50,7 @@ function guessAddress(breadcrumb, siteName) {
   const [start = "", ...crumbs] = breadcrumb.split("›").map((crumb) => crumb.trim());
   const shown = /^(https?:\/\/)?((?:[\p{L}\d-]+\.)+\p{L}[\p{L}\d-]+)(?:\/\S*)?$/u.exec(start);
   const host = shown?.[2] ?? HOSTS_BY_SITE_NAME.get(siteName.replace(/\s*·.*/, ""));
-  if (!host) return "";
+  if (!host || !URL.canParse(`https://${host}`)) return "";
   const path = crumbs
     .filter((crumb) => crumb && !/(\.\.\.|…)$/.test(crumb))
     .map((crumb) => crumb.toLowerCase().replace(/[^\p{L}\d_.]+/gu, "-"));

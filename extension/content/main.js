@@ -166,6 +166,9 @@ function ignoreIfOrphaned(error) {
   if (chrome.runtime?.id) throw error;
 }
 
+// Firefox runs an updated extension in open pages, where the old one has left its widgets.
+for (const leftover of document.querySelectorAll("[data-genresift]")) leftover.remove();
+
 const resultsPage = new ResultsPage();
 
 /** @param {TabRequest} request */

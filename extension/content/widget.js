@@ -13,9 +13,10 @@ class Widget {
     // Not a custom element: a page could define its name first, and so reach the shadow root.
     this.host = element("div", { "data-genresift": kind });
     this.root = element("div", { class: `root ${kind}-root`, lang: "en" });
-    this.host
-      .attachShadow({ mode: "closed" })
-      .append(element("style", {}, Widget.styles), this.root);
+    const style = element("style");
+    // Only text that is set this way is exempt from the page's content policy in Firefox.
+    style.textContent = Widget.styles;
+    this.host.attachShadow({ mode: "closed" }).append(style, this.root);
     for (const type of PRIVATE_EVENTS) {
       this.root.addEventListener(type, (event) => event.stopPropagation());
     }

@@ -58,10 +58,10 @@ async function change(settings) {
   const before = await originsInUse();
   await writeSettings(settings);
   await ask("settingsChanged", {});
+  await listInstances();
   const needed = [...(await originsInUse()), ...chrome.runtime.getManifest().host_permissions];
   const origins = before.filter((origin) => !needed.includes(origin));
   if (origins.length > 0) await chrome.permissions.remove({ origins });
-  await listInstances();
 }
 
 async function originsInUse() {

@@ -1,0 +1,91 @@
+"""A proxy that plays the whole web from a dictionary, and never connects to anything."""
+
+import contextlib
+import ssl
+import subprocess
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Reply:
+    body: str = ""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    stall: bool = False
+
+
+@dataclass
+class Request:
+    url: str
+    headers: dict
+    body: bytes
+
+
+class FakeWeb(ThreadingHTTPServer):
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.replies = {}
+        self.requests = []
+        self.closing = threading.Event()
+        self.tls = _self_signed(folder)
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def serve(self, url, body="", **details):
+        self.replies[url] = Reply(body, **details)
+        return url
+
+    def requests_to(self, prefix):
+        return [request for request in self.requests if request.url.startswith(prefix)]
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        # Browsers drop connections whenever they like.
+        with contextlib.suppress(OSError):
+            super().handle()
+
+    def do_CONNECT(self):
+        host = self.path.removesuffix(":443")
+        if not any(url.startswith(f"https://{host}/") for url in list(self.server.replies)):
+            self.send_error(403)
+            return
+        self.send_response(200)
+        self.end_headers()
+        with self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel:
+            _Handler(tunnel, self.client_address, self.server)
+
+    def do_GET(self):
+        url = f"https://{self.headers['Host']}{self.path}" if self.path[0] == "/" else self.path
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(Request(url, dict(self.headers), body))
+        reply = self.server.replies.get(url, Reply(status=404))
+        if reply.stall:
+            self.server.closing.wait(30)
+        content = reply.body.encode()
+        self.send_response(reply.status)
+        usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(content)}
+        for name, value in (usual | reply.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_POST = do_PUT = do_DELETE = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+def _self_signed(folder):
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=fake-web"]
+    subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context

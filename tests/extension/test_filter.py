@@ -1,0 +1,200 @@
+"""The bar, the badge and the filter in the popup."""
+
+from dataclasses import replace
+
+from tests.extension.chromium import eventually
+from tests.extension.engine_pages import GOOGLE, RESULTS, Result
+
+ALL = [0, 1, 2, 3, 4]
+
+
+def opacities(tab):
+    return tab.page.eval_on_selector_all(
+        "[data-genresift-url]", "nodes => nodes.map(node => +getComputedStyle(node).opacity)"
+    )
+
+
+def test_the_bar_counts_the_genres_commonest_first(chromium, search):
+    tab = search()
+    assert tab.names("button", "Only") == [
+        "Only Poetry, 2 results",
+        "Only Shopping, 2 results",
+        "Only Community, 1 result",
+        "Only Blog, 1 result",
+    ]
+    assert tab.visible() == ALL
+    assert chromium.badge(tab) == ""
+
+
+def test_only_keeps_any_of_the_chosen_genres(chromium, search):
+    tab = search()
+    tab.click("button", "Only Poetry")
+    tab.click("button", "Only Community")
+    eventually(tab.visible, [0, 2, 3])
+    tab.wait_for_text("2 of 5 results hidden.")
+    eventually(lambda: chromium.badge(tab), "on")
+
+    tab.click("button", "Clear filter")
+    eventually(tab.visible, ALL)
+    eventually(lambda: chromium.badge(tab), "")
+
+
+def test_hidden_results_can_be_shown_or_dimmed_instead(search):
+    tab = search()
+    tab.click("button", "Always hide Shopping")
+    eventually(tab.visible, [0, 2, 3])
+    assert tab.names("button", "Try the next page")
+
+    tab.click("button", "Show hidden")
+    eventually(tab.visible, ALL)
+    tab.click("button", "Hide again")
+    eventually(tab.visible, [0, 2, 3])
+
+    tab.click("button", "Dim")
+    eventually(tab.visible, ALL)
+    assert opacities(tab) == [1, 0.4, 1, 1, 0.4]
+
+
+def test_only_belongs_to_the_tab_and_survives_paging(chromium, web, search):
+    tab = search()
+    web.serve(GOOGLE.url + "&start=10", GOOGLE.page(RESULTS[1:]))
+    tab.click("button", "Only Poetry")
+    tab.click("button", "Try the next page")
+    tab.page.wait_for_url("**start=10")
+    eventually(tab.visible, [2])
+    eventually(lambda: chromium.badge(tab), "on")
+
+    other = search()
+    assert other.visible() == ALL
+    assert chromium.badge(other) == ""
+
+
+def test_an_exclusion_holds_in_every_tab_until_one_asks_for_that_genre(search):
+    earlier, tab = search(), search()
+    tab.click("button", "Always hide Shopping")
+    eventually(earlier.visible, [0, 2, 3])
+    later = search()
+    assert later.visible() == [0, 2, 3]
+
+    later.click("button", "Only Shopping")
+    eventually(later.visible, [1, 4])
+    assert earlier.visible() == [0, 2, 3]
+
+
+def test_a_filter_that_leaves_nothing_shows_everything_and_says_why(web, search):
+    tab = search()
+    web.serve(GOOGLE.url + "&start=10", GOOGLE.page(RESULTS[1:3]))
+    tab.click("button", "Only Poetry")
+    tab.click("button", "Try the next page")
+    tab.wait_for_text("No result here is Poetry, so all are shown.")
+    assert tab.visible() == [0, 1]
+
+    tab.click("button", "Clear filter")
+    tab.click("button", "Always hide Shopping")
+    tab.click("button", "Always hide Community")
+    tab.wait_for_text("Your hidden genres would leave nothing")
+    assert tab.visible() == [0, 1]
+
+
+def test_results_without_tags_are_never_hidden(chromium, web, server, known_genres):
+    too_long = Result("https://a.example/" + "a" * 9000, "Rain", "")
+    no_genre = Result("https://a.example/plain", "Rain", "")
+    server.correct([], url=no_genre.url)
+    tab = chromium.open(web.serve(GOOGLE.url, GOOGLE.page([*RESULTS[:2], too_long, no_genre])))
+    tab.click("button", "Only Poetry")
+    eventually(tab.visible, [0, 2, 3])
+    assert tab.attributes("genres") == ["poetry", "shopping", None, ""]
+
+
+def test_the_switch_leaves_pages_as_they_were(chromium, search):
+    other, tab = search(), search()
+    tab.click("button", "Always hide Shopping")
+    tab.click("switch", "Genresift")
+    traces = "[data-genresift], [data-genresift-url], [data-genresift-filtered]"
+    eventually(other.page.locator(traces).count, 0)
+    eventually(lambda: chromium.badge(tab), "")
+    assert "Add to basket" in tab.page.inner_text("body")
+
+    tab.click("switch", "Genresift")
+    eventually(other.visible, [0, 2, 3])
+
+
+def test_the_popup_works_the_same_filter(chromium, search):
+    tab = search()
+    popup = chromium.popup(tab)
+    popup.wait_for_text("5 results on Google")
+    popup.click("button", "Only Poetry, 2 results")
+    eventually(tab.visible, [0, 3])
+    popup.wait_for_text("3 of 5 results hidden.")
+    assert tab.state("button", "Only Poetry", "pressed") == "true"
+
+    popup.click("button", "Show hidden")
+    eventually(tab.visible, ALL)
+
+    popup.click("DisclosureTriangle", "Other genres")
+    popup.click("button", "Always hide Recipe")
+    popup.wait_for_text("Other genres: hiding Recipe")
+
+    popup.click("switch", "Genresift")
+    eventually(lambda: tab.attributes("url"), [])
+    popup.click("switch", "Genresift")
+    eventually(tab.visible, [0, 3])
+
+
+def test_the_keyboard_is_enough(search):
+    tab = search(extra="<script>addEventListener('keydown', () => window.heard = true)</script>")
+    keyboard = tab.page.keyboard
+    tab.page.focus("#tads .VwiC3b a")
+    keyboard.press("Tab")
+    tab.page.evaluate("window.heard = false")
+    keyboard.press("Space")
+    eventually(tab.visible, [0, 3])
+    assert tab.state("button", "Only Poetry", "focused")
+    assert not tab.page.evaluate("window.heard")
+    keyboard.press("Enter")
+    eventually(tab.visible, ALL)
+
+    tab.page.focus("#rso .VwiC3b a")
+    keyboard.press("Tab")
+    assert "100% confidence" in tab.node("button", "Poetry")["description"]["value"]
+    keyboard.press("Escape")
+    assert not tab.nodes("tooltip")
+    keyboard.press("Enter")
+    tab.node("dialog", "Correct the genres")
+    keyboard.press("Escape")
+    eventually(lambda: tab.state("button", "Poetry", "focused"), True)
+
+
+def test_the_theme_follows_the_page_and_not_the_system(search):
+    tab = search()
+    tab.page.emulate_media(color_scheme="dark")
+    assert tab.style("button", "Poetry", "color-scheme") == "light"
+    tab.page.evaluate("document.body.style.background = '#202124'")
+    eventually(lambda: tab.style("button", "Poetry", "color-scheme"), "dark")
+    assert tab.style("button", "Only Poetry", "color-scheme") == "dark"
+
+
+def test_a_strict_content_policy_does_not_strip_the_styles(chromium, web, known_genres):
+    policy = "default-src 'none'; require-trusted-types-for 'script'"
+    web.serve(GOOGLE.url, GOOGLE.page(), headers={"Content-Security-Policy": policy})
+    assert chromium.open(GOOGLE.url).style("button", "Poetry", "font-size") == "12px"
+
+
+def test_markup_in_a_title_stays_text(search):
+    title = "<img src=x onerror=alert(1)><b>Rain</b>"
+    tab = search([replace(RESULTS[0], title=title)])
+    tab.click("button", "Poetry")
+    eventually(lambda: tab.names("StaticText", title), [title])
+    assert tab.nodes("dialog")
+    assert not tab.nodes("image")
+
+
+def test_the_engines_scripts_see_no_more_than_the_genres(search):
+    tab = search()
+    tab.hover("button", "Poetry")
+    tab.wait_for_text("Set by your correction")
+    hosts = "[data-genresift]"
+    seen = tab.page.eval_on_selector_all(
+        hosts, "hosts => hosts.map(h => h.shadowRoot ?? h.outerHTML)"
+    )
+    assert set(seen) == {f'<div data-genresift="{kind}"></div>' for kind in ("bar", "chips")}
