@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genresift.commands.opening import counted, open_library
 from genresift.commands.options import jobs_option, model_option
 from genresift.terminal import printable, progress_bar, warn
 
@@ -99,12 +100,12 @@ def add(
       genresift add example.org/docs/ --crawl --max-pages 100
       genresift add ~/.config/chromium/Default/History --since 30d
     """
-    from genretagger.tagger import Tagger
     from index.fetch.settings import FetchSettings
-    from index.folder import default_folder
-    from index.library import Library
+    from index.readers.history import is_history
     from index.readers.sources import read_source
 
+    if since and not any(is_history(source) for source in sources):
+        raise click.UsageError("--since is for a browser's history file, and no SOURCE is one.")
     items = chain.from_iterable(read_source(source, since=since) for source in sources)
     if dry_run:
         sys.exit(_list(items))
@@ -115,7 +116,7 @@ def add(
         crawl_depth=depth if crawl else None,
         refresh=refresh,
     )
-    with Library(default_folder(), Tagger.load(model)) as library:
+    with open_library(model) as library:
         sys.exit(_import(library, items, settings, jobs, ask=not yes))
 
 
@@ -135,6 +136,8 @@ def _import(
     try:
         with progress:
             links = run.store(items)
+        if settings.crawl_depth is not None and any(link.link != "typed" for link in links):
+            warn("Only addresses typed on the command line are crawled.")
         visited = [link for link in links if link.link == "history"]
         due = [it for it in visited if settings.refresh or not library.has_copy(str(it.record.url))]
         if due and not _agrees_to_fetch(due, ask):
@@ -158,7 +161,7 @@ def _agrees_to_fetch(links: list["Entry"], ask: bool) -> bool:
     pages = {url_key(str(link.record.url)) for link in links}
     sites = Counter(site_of(url) or url for url in pages)
     click.echo(
-        f"To fetch from your history: {_some(len(pages), 'page')} on {_some(len(sites), 'site')}."
+        f"To fetch from your history: {counted(len(pages), 'page')} on {counted(len(sites), 'site')}."
     )
     _print_counts(sites, "on other sites (--dry-run lists every address)")
     if not ask:
@@ -198,16 +201,16 @@ def _print_summary(summary: "Summary") -> None:
     failed = summary.failed.total()
     click.echo(f"{added:,} added, {updated:,} updated, {unchanged:,} unchanged, {failed:,} failed.")
     if summary.already_saved:
-        saved = _some(summary.already_saved, "saved page")
+        saved = counted(summary.already_saved, "saved page")
         click.echo(f"{saved} not fetched again; --refresh looks for changes.")
     if summary.corrections:
-        click.echo(f"{_some(summary.corrections, 'correction')} read.")
+        click.echo(f"{counted(summary.corrections, 'correction')} read.")
     if summary.failed:
         click.echo("Failed:")
         _print_counts(summary.failed, "for other reasons, shown above")
     if summary.kept:
         click.echo(
-            f"{_some(summary.kept, 'link')} kept by address and title; "
+            f"{counted(summary.kept, 'link')} kept by address and title; "
             "the same command tries to fetch them again."
         )
     if summary.skipped:
@@ -221,7 +224,3 @@ def _print_counts(counts: Counter[str], others: str) -> None:
         rows.append((others, rest))
     for label, count in rows:
         click.echo(f"{count:>8,}  {printable(label)}")
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -18,7 +18,7 @@ from index.readers.documents import response_record
 from index.readers.items import Entry, Item, LinkKind, Problem, Skipped, link_item
 from index.readers.limits import MAX_DOCUMENT_BYTES
 from index.readers.sitemaps import is_sitemap, sitemap_items
-from index.readers.streams import decode, guarded, read_within, unpacked
+from index.readers.streams import decode, explaining_failures, guarded, read_within, unpacked
 from index.urls import clean_url, url_key
 
 ALREADY_SAVED = "already saved"
@@ -172,11 +172,14 @@ class Fetcher:
             may_go_to=lambda hop: task.kind != "crawled" or same_site(hop, task.url),
         )
         visit = _Visit(task, from_public_address=response.from_public_address)
-        if task.kind in ("typed", "sitemap") and (items := _sitemap(response)):
+        if task.kind in ("typed", "sitemap") and (text := _sitemap_text(response)):
             if task.depth >= _MAX_SITEMAP_NESTING:
                 raise RecordError(f"Sitemaps are nested more than {_MAX_SITEMAP_NESTING} deep.")
+            items = list(guarded(task.url, sitemap_items(task.url, text)))
             visit.links = [item for item in items if isinstance(item, Entry)]
             visit.results = [item for item in items if not isinstance(item, Entry)]
+        elif task.kind == "sitemap":
+            raise RecordError("It is not an XML sitemap.")
         else:
             self._read_page(response, visit)
         return visit
@@ -205,12 +208,8 @@ class Fetcher:
         return [item for item in items if isinstance(item, Entry)]
 
 
-def _sitemap(response: Response) -> list[Item]:
-    """Return what a sitemap lists, compressed or not, and nothing for any other answer."""
-
-    def items() -> Iterator[Item]:
+def _sitemap_text(response: Response) -> str | None:
+    """Return the XML if this is a sitemap, which may be a compressed file."""
+    with explaining_failures():
         head, stream = unpacked(io.BytesIO(response.body))
-        if is_sitemap(decode(head)):
-            yield from sitemap_items(response.url, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
-
-    return list(guarded(response.url, items()))
+        return decode(read_within(stream, MAX_DOCUMENT_BYTES)) if is_sitemap(decode(head)) else None

@@ -59,7 +59,8 @@ class Visitor:
                 self._obey_robots(hop, public_only)
 
         response = self._follow(url, public_only, check)
-        if not httpx.codes.is_success(response.status):
+        # Other successes hold no whole page: 202 is how some sites challenge a robot.
+        if response.status not in (200, 203):
             status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}"
             raise RecordError(f"The server answered {status.strip()}.")
         _refuse_stand_ins(url, response.url)

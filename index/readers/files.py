@@ -9,7 +9,7 @@ from pathlib import Path
 
 from genretagger.errors import RecordError
 from index.readers import bookmarks, documents, lists, sheets, sitemaps
-from index.readers.history import history_items
+from index.readers.history import history_items, is_history
 from index.readers.items import Entry, Item
 from index.readers.jsonl import JsonValue, json_values, record_items
 from index.readers.limits import MAX_DOCUMENT_BYTES, MAX_LIST_BYTES
@@ -38,12 +38,11 @@ def _unpacked_name(path: Path) -> Path:
 
 
 def file_items(path: Path, since: datetime | None) -> Iterator[Item]:
-    with path.open("rb") as file:
-        head, stream = unpacked(file)
-        if head.startswith(b"SQLite format 3\0"):
-            yield from history_items(path, since)
-        else:
-            yield from stream_items(str(path), head, stream, path)
+    if is_history(path):
+        yield from history_items(path, since)
+    else:
+        with path.open("rb") as file:
+            yield from stream_items(str(path), *unpacked(file), path)
 
 
 def stream_items(

@@ -12,6 +12,7 @@ from genretagger.errors import RecordError
 from index.readers.items import Item, Skipped, link_item
 from index.readers.privacy import reason_to_skip
 
+_MAGIC = b"SQLite format 3\0"
 _COPY_ATTEMPTS = 3
 # Both count microseconds: Firefox from 1970, Chromium from 1601. Frames and redirects are `hidden`.
 _QUERIES = {
@@ -21,6 +22,15 @@ _QUERIES = {
         WHERE NOT hidden AND last_visit_time - 11644473600000000 >= ?
         ORDER BY last_visit_time DESC""",
 }
+
+
+def is_history(source: str | Path) -> bool:
+    """Tell whether `source` is a database file, which is all that shows without opening it."""
+    with suppress(OSError, ValueError):
+        if Path(source).is_file():
+            with Path(source).open("rb") as file:
+                return file.read(len(_MAGIC)) == _MAGIC
+    return False
 
 
 def history_items(path: Path, since: datetime | None) -> Iterator[Item]:

@@ -5,6 +5,7 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from w3lib.encoding import html_to_unicode
@@ -62,13 +63,20 @@ def decode(data: bytes, content_type: str | None = None) -> str:
     return html_to_unicode(content_type, data)[1]
 
 
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise RecordError("The compressed data is damaged or cut short.") from error
+    except OSError as error:
+        raise RecordError(f"It cannot be read: {error.strerror or error}.") from error
+
+
 def guarded(origin: str, items: Iterator[T]) -> Iterator[T | Problem]:
     """Pass on what a reader yields; if its file gives out, end with a problem that says why."""
     try:
-        yield from items
+        with explaining_failures():
+            yield from items
     except RecordError as error:
         yield Problem(origin, str(error))
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error):
-        yield Problem(origin, "The compressed data is damaged or cut short.")
-    except OSError as error:
-        yield Problem(origin, f"It cannot be read: {error.strerror or error}.")

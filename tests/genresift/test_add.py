@@ -171,6 +171,11 @@ def test_an_unclear_date_is_refused(since):
     assert "year first" in run("places.sqlite", "--since", since).stderr
 
 
+def test_since_is_not_ignored_in_silence(site):
+    assert "no SOURCE is one" in run(site.url, "--since=30d").stderr
+    assert site.connections == 0
+
+
 def test_a_dry_run_lists_and_does_nothing(history, site, data_folder):
     assert run(history, "--dry-run").stdout.splitlines() == [
         "fetch\thttp://news.example.org/new",

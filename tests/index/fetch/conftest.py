@@ -1,9 +1,6 @@
-
 import pytest
 
-from tests.index.fetch.site import Site, stay_on_loopback
-
-PUBLIC = "127.0.0.2"
+from tests.index.fetch.site import PUBLIC, Site, stay_on_loopback
 
 
 @pytest.fixture(autouse=True)

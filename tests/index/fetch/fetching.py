@@ -6,7 +6,7 @@ from genretagger.records import Record
 from index.fetch.fetcher import Fetcher, Unfetched
 from index.fetch.settings import FetchSettings
 from index.readers.items import Entry, Problem
-from tests.index.fetch.conftest import PUBLIC
+from tests.index.fetch.site import PUBLIC
 
 
 class Saved(dict):

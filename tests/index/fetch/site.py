@@ -10,6 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+# The one loopback address that the tests count as being on the open internet.
+PUBLIC = "127.0.0.2"
+
 
 @dataclass
 class Request:

@@ -114,3 +114,9 @@ def test_an_index_leads_to_sitemaps_and_they_to_pages(site):
 def test_sitemaps_nested_without_end_are_given_up(site):
     site.routes = {f"/{n}": sitemap_index(site, f"/{n + 1}") for n in range(9)}
     assert "nested more than 3 deep" in fetch(f"{site.url}/0").reason
+
+
+def test_an_empty_sitemap_is_no_failure_and_a_page_in_its_place_is_not_stored(site):
+    site.routes = {"/": sitemap_index(site, "/empty", "/oops"), "/empty": sitemap(site)}
+    site.routes["/oops"] = page("Not found")
+    assert "not an XML sitemap" in fetch(site.url).reason

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.index.fetch.conftest import PUBLIC
 from tests.index.fetch.fetching import fetch
-from tests.index.fetch.site import answer, page, redirect
+from tests.index.fetch.site import PUBLIC, answer, page, redirect
 
 
 @pytest.fixture(autouse=True)

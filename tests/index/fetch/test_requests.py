@@ -53,6 +53,7 @@ def test_no_cookie_credential_or_referrer_is_sent(site):
         (answer("Gone", 404), "404 Not Found"),
         (answer("Oops", 500), "500 Internal Server Error"),
         (answer(status=302), "302 Found"),
+        (answer("Prove that you are human", 202), "202 Accepted"),
         (answer(""), "empty"),
         (answer("PNG", content_type="image/png"), "not a page"),
         (answer("<p>half", Content_Length="999"), "broke off"),
