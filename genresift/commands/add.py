@@ -141,7 +141,7 @@ def _import(
         visited = [link for link in links if link.link == "history"]
         due = [it for it in visited if settings.refresh or not library.has_copy(str(it.record.url))]
         if due and not _agrees_to_fetch(due, ask):
-            warn("Nothing was fetched. --yes agrees beforehand; --since takes less.")
+            warn("Nothing was fetched. Use --yes to agree beforehand, or --since for fewer pages.")
             return 1
         if links:
             progress.reset(bar, description="Fetching", total=len(links))
@@ -160,9 +160,8 @@ def _agrees_to_fetch(links: list["Entry"], ask: bool) -> bool:
 
     pages = {url_key(str(link.record.url)) for link in links}
     sites = Counter(site_of(url) or url for url in pages)
-    click.echo(
-        f"To fetch from your history: {counted(len(pages), 'page')} on {counted(len(sites), 'site')}."
-    )
+    amount = f"{counted(len(pages), 'page')} on {counted(len(sites), 'site')}"
+    click.echo(f"To fetch from your history: {amount}.")
     _print_counts(sites, "on other sites (--dry-run lists every address)")
     if not ask:
         return True

@@ -112,7 +112,7 @@ def _text_items(
     name: str, text: str, suffix: str, url: str | None, title: str | None
 ) -> Iterator[Item]:
     layout = sheets.find_layout(text)
-    if layout and (suffix in SHEET_SUFFIXES or (layout.header_line and layout.width > 1)):
+    if layout and (suffix in SHEET_SUFFIXES or sheets.is_link_table(text, layout)):
         yield from sheets.sheet_items(name, text, layout)
     elif lists.is_link_list(text):
         yield from lists.list_items(name, text)

@@ -56,6 +56,13 @@ def find_layout(text: str) -> Layout | None:
     return best
 
 
+def is_link_table(text: str, layout: Layout) -> bool:
+    """Tell a table from prose, where the file's name does not: a header, then mostly links."""
+    rows = list(islice(_rows(text[:_SAMPLE_CHARS], layout.delimiter), _SAMPLE_ROWS))
+    links = sum(bool(_address(_cell(cells, layout.url_column))) for _, cells in rows)
+    return layout.header_line > 0 and layout.width > 1 and 2 * links >= len(rows)
+
+
 def _named_layout(delimiter: str, rows: list[Row], links: Counter[int]) -> Layout | None:
     """Find a header that names a column of addresses; titles and notes may stand above it."""
     has_address = [any(map(_address, cells)) for _, cells in rows]

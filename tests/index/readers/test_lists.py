@@ -58,6 +58,7 @@ def test_text_lists(tmp_path, text, expected):
     [
         f"I made the soup at {SOUP} last night.\n",
         f"The tide comes in\nand takes the sand,\nthe tide goes out\nand leaves the land.\n{ODE}",
+        "My site, at last\nexample.org\nIt took all winter.\nCome and look.\nLove, Ann",
         "Booking.com\nwas where we found the cottage",
     ],
 )
