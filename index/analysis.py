@@ -14,8 +14,8 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-VERSION = f"1 {Stemmer.version()} {unicodedata.unidata_version}"
-"""An index made under another version is rebuilt. Raise the number when terms change."""
+VERSION = f"2 {Stemmer.version()} {unicodedata.unidata_version}"
+"""An index made under another version is rebuilt. Raise the number when terms or files change."""
 
 TITLE, MAIN, WHOLE = range(3)
 FIELD_SHIFT = 30
@@ -82,12 +82,14 @@ def analyse(fields: Iterable[str]) -> Analysed:
         lengths.append(len(found))
         for position, word in enumerate(found, field << FIELD_SHIFT):
             by_word[word].append(position)
-    positions: dict[str, bytes] = {}
+    by_term: dict[str, list[int]] = {}
     spellings = []
     for word, places in by_word.items():
         stem, checksum = _analyse_word(word[:_MAX_WORD_CHARS])
-        positions[stem] = positions.get(stem, b"") + array("I", places).tobytes()
+        if (earlier := by_term.setdefault(stem, places)) is not places:
+            earlier += places
         spellings.append(checksum)
+    positions = {stem: array("I", sorted(places)).tobytes() for stem, places in by_term.items()}
     return Analysed(positions, tuple(lengths), np.array(spellings, np.uint32))
 
 

@@ -60,7 +60,12 @@ class Database:
     def empty_log(self) -> None:
         """Wipe the write-ahead log, which holds copies of deleted rows."""
         with self._connection() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            deadline = time.monotonic() + _BUSY_SECONDS
+            # It gives up at once, saying 1, while another process is at a checkpoint of its own.
+            while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.05)
 
     def size(self) -> int:
         return self.path.stat().st_size

@@ -1,6 +1,7 @@
 """The data folder."""
 
 import os
+import stat
 from pathlib import Path
 
 import platformdirs
@@ -14,7 +15,14 @@ def default_folder() -> Path:
 
 
 def make_private(folder: Path) -> None:
-    """Create `folder` if need be, and close it to other accounts."""
+    """Create `folder` if need be, and close it to other accounts.
+
+    A folder that is there for everyone, such as /tmp, stays open; our files in it are private.
+    """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if os.name == "posix" and folder.stat().st_mode & 0o077:
+    state = folder.stat()
+    is_ours = (
+        os.name == "posix" and state.st_uid == os.getuid() and not state.st_mode & stat.S_ISVTX
+    )
+    if is_ours and state.st_mode & 0o077:
         folder.chmod(0o700)

@@ -75,15 +75,17 @@ class FullText:
 
     def occurrences(self, term: str) -> Ints:
         """Return every occurrence of `term`, in order. Some may be in pages since replaced."""
-        ids = [page_id for page_id, page in self._recent.items() if term in page.positions]
-        packed = [self._recent[page_id].positions[term] for page_id in ids]
+        recent = {i: p.positions[term] for i, p in self._recent.items() if term in p.positions}
+        ids = [np.array(list(recent), np.int64)]
+        counts = [np.array([len(packed) // 4 for packed in recent.values()], np.uint32)]
+        positions = [np.frombuffer(b"".join(recent.values()), np.uint32)]
         for part in self._segments.values():
-            part_ids, part_packed = part.postings(term)
-            ids += part_ids
-            packed += part_packed
-        counts = np.fromiter(map(len, packed), np.int64, len(packed)) // 4
-        found = np.repeat(np.array(ids, np.int64) << PAGE_SHIFT, counts)
-        found += np.frombuffer(b"".join(packed), np.uint32)
+            if postings := part.postings(term):
+                ids.append(part.ids[postings.documents])
+                counts.append(postings.counts)
+                positions.append(postings.positions)
+        found = np.repeat(np.concatenate(ids) << PAGE_SHIFT, np.concatenate(counts).astype(np.intp))
+        found += np.concatenate(positions)
         found.sort(kind="stable")  # It is made of sorted runs, which this sort is quick on.
         return found
 

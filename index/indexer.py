@@ -93,9 +93,7 @@ class Indexer:
     def _write(self, pages: list[_Page], merged: list[str]) -> None:
         if not pages:
             return
-        name = secrets.token_hex(8)
-        if self.folder.is_file():
-            self.folder.unlink()
+        name = f"segment-{secrets.token_hex(8)}"
         self.folder.mkdir(0o700, exist_ok=True)
         segment.write(self.folder / name, self._analysed(pages))
         checksum = segment.checksum(self.folder / name)
@@ -118,7 +116,7 @@ class Indexer:
     def _sweep(self) -> None:
         with self._database.reading() as db:
             owned = checksums(db)
-        for path in self.folder.glob("*"):
+        for path in self.folder.glob("segment-" + "[0-9a-f]" * 16):
             if path.name not in owned:
                 # Windows keeps a file that another process has open; a later sweep gets it.
                 shutil.rmtree(path, ignore_errors=True)

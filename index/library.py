@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from genretagger.tagger import Tagger
-
 from genretagger.errors import RecordError
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import adding, corrections, exporting, importing, retagging, store, taggings
 from index.database import Database
@@ -49,6 +48,10 @@ class Library:
         self._upkeep.close()
         self._searcher.close()
         self._database.close()
+
+    def __contains__(self, url: str) -> bool:
+        with self._database.reading() as db:
+            return store.find(db, url_key(url)) is not None
 
     def count(self) -> int:
         """Return the number of pages, cheaply."""
@@ -104,8 +107,9 @@ class Library:
         """
         parsed = parse_query(query, self.tagger.genres, genres, exclude)
         self._upkeep.follow_model(self._searcher.untagged())
+        was_damaged = self._searcher.check_index()
         results = self._searcher.search(parsed, limit=limit, offset=offset, relax=relax)
-        self._upkeep.index_soon()
+        self._upkeep.index_soon(however_few=was_damaged)
         return results
 
     def annotate(self, records: Sequence[Record]) -> list[Tagging]:

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
-from genretagger.tagger import Tagger
 from numpy.typing import NDArray
 
+from genretagger.tagger import Tagger
 from index import ranking, spelling, store, taggings
 from index.catalogue import Catalogue
 from index.database import Database
@@ -46,10 +46,14 @@ class Searcher:
         with self._lock, self._database.reading() as db:
             self._fulltext.close_disowned(db)
 
-    def check_index(self) -> None:
-        """Put the pages of missing or damaged segments back in the indexer's backlog."""
-        with self._lock:
-            self._check_index()
+    def check_index(self) -> bool:
+        """Put the pages of lost or damaged segments back in the backlog, and say if any were."""
+        with self._lock, self._database.reading() as db:
+            damaged = self._fulltext.open_segments(db)
+        if damaged:
+            with suppress(StoreError):  # On a full disk, their pages are searched in memory.
+                self._indexer.disown(damaged)
+        return bool(damaged)
 
     def untagged(self) -> int:
         """Return the number of pages that this model has not tagged."""
@@ -91,7 +95,6 @@ class Searcher:
     def _snapshot(self) -> Iterator[sqlite3.Connection]:
         """Bring the catalogue and the full text in step with one moment of the store."""
         with self._lock:
-            self._check_index()
             if self._indexer.backlog() >= _MAX_BACKLOG:
                 self._indexer.update(at_least=_MAX_BACKLOG)
             with self._database.reading() as db:
@@ -99,13 +102,6 @@ class Searcher:
                 self._fulltext.open_segments(db)
                 self._fulltext.cover(db, self._catalogue.ids)
                 yield db
-
-    def _check_index(self) -> None:
-        with self._database.reading() as db:
-            damaged = self._fulltext.open_segments(db)
-        if damaged:
-            with suppress(StoreError):  # On a full disk, their pages are searched in memory.
-                self._indexer.disown(damaged)
 
     def _matches(self, query: Query, found: dict[Phrase, Found], matcher: Matcher) -> Mask:
         """Mark the pages that answer the query, whatever their genre."""

@@ -5,58 +5,49 @@ call or more per word, so postings go in and come out here a whole list at a tim
 """
 
 import zlib
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from whoosh import fields, formats
-from whoosh.codec.whoosh3 import W3Codec
+from whoosh import fields
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import EmptyIndexError
 from whoosh.reading import TermNotFound
 
 from index import analysis
+from index.codec import ArrayCodec, ArrayPositions, Postings
 
 FIELD = "text"
 _ARRAYS = "pages.npz"
-_ONE_BLOCK = 2**30
-
-
-class PackedPositions(formats.Positions):
-    """Positions as 32-bit numbers, which NumPy reads without decoding."""
-
-    def decode_positions(self, value: bytes) -> list[int]:
-        return sorted(array("I", value))
-
-    def decode_frequency(self, value: bytes) -> int:
-        return len(value) // 4
 
 
 def write(folder: Path, pages: Iterable[tuple[int, analysis.Analysed]]) -> None:
     """Write a segment of (page id, page) pairs into a new folder."""
     ids, lengths, spellings = [], [], []
-    postings: defaultdict[str, list[tuple[int, bytes]]] = defaultdict(list)
+    # Two lists for each term: a tuple for each posting would keep the garbage collector busy.
+    postings: defaultdict[str, tuple[list[int], list[bytes]]] = defaultdict(lambda: ([], []))
     for number, (page_id, page) in enumerate(pages):
         ids.append(page_id)
         lengths.append(page.lengths)
         spellings.append(page.spellings)
         for term, positions in page.positions.items():
-            postings[term].append((number, positions))
+            numbers, packed = postings[term]
+            numbers.append(number)
+            packed.append(positions)
 
     folder.mkdir()
-    schema = fields.Schema(page=fields.STORED, **{FIELD: fields.FieldType(PackedPositions(), None)})
+    schema = fields.Schema(page=fields.STORED, **{FIELD: fields.FieldType(ArrayPositions(), None)})
     index = FileStorage(str(folder)).create_index(schema)
-    writer = index.writer(codec=W3Codec(blocklimit=_ONE_BLOCK, compression=0))
+    writer = index.writer(codec=ArrayCodec())
     for page_id in ids:
         writer.add_document(page=page_id)
     terms = writer.fieldwriter
     terms.start_field(FIELD, schema[FIELD])
     for term in sorted(postings):
         terms.start_term(term.encode())
-        for number, positions in postings.pop(term):
+        for number, positions in zip(*postings.pop(term), strict=True):
             terms.add(number, len(positions) // 4, positions, None)
         terms.finish_term()
     terms.finish_field()
@@ -99,15 +90,12 @@ class Segment:
         except OSError:
             return False
 
-    def postings(self, term: str) -> tuple[list[int], tuple[bytes, ...]]:
-        """Return the ids of the pages that have `term`, and its packed positions in each."""
+    def postings(self, term: str) -> Postings | None:
+        """Return where `term` occurs. Its documents are places in `ids`."""
         try:
-            matcher = self._reader.postings(FIELD, term)
+            return self._reader.postings(FIELD, term).postings
         except TermNotFound:
-            return [], ()
-        matcher._read_data()
-        gaps, _, positions = matcher._data
-        return self.ids[np.cumsum(gaps)].tolist(), positions
+            return None
 
     def _file_states(self) -> list[tuple[int, int]]:
         return [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, self._files)]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from index.analysis import FIELD_SHIFT, MAIN, WHOLE, WORD
+from index.analysis import FIELD_SHIFT, MAIN, TITLE, WHOLE, WORD
 from index.fulltext import Ints
 from index.query import Phrase
 from index.results import Snippet
@@ -16,7 +16,7 @@ _WORDS_BEFORE = 6
 _MAX_CHARS = 320
 # These bound the time that a page of any length can take.
 _WORDS_SEARCHED = 100_000
-_MATCHES_PER_PHRASE = 40
+_MATCHES_WEIGHED = 128
 
 _SPACE = re.compile(r"\s+")
 
@@ -25,12 +25,25 @@ _Match = tuple[int, Phrase]
 
 
 def make_snippet(texts: Texts, positions: Mapping[Phrase, Ints]) -> Snippet:
-    """Quote the main text around the matches, or the rest of the page if only it has any."""
-    for field in (MAIN, WHOLE):
-        if matches := _matches_in(field, positions):
-            start = max(0, _best_start(matches) - _WORDS_BEFORE)
-            return _quote(texts[field], start, _highlighted(field, start, positions))
-    return _quote(texts.main, 0, set())
+    """Quote the main text around the matches, or else the rest if only that explains the hit."""
+    opening = _heading_words(texts)
+    not_in_title = {
+        phrase: places
+        for phrase, places in positions.items()
+        if not len(_numbers(places, TITLE, 0, _WORDS_SEARCHED))
+    }
+    for field, first, wanted in ((MAIN, opening, positions), (WHOLE, 0, not_in_title)):
+        if matches := _matches_in(field, first, wanted):
+            start = max(first, _best_start(matches) - _WORDS_BEFORE)
+            return _quote(texts[field], start, start > first, _highlighted(field, start, positions))
+    return _quote(texts.main, opening, False, set())
+
+
+def _heading_words(texts: Texts) -> int:
+    """Return the number of words in a first line that only repeats the title."""
+    heading, newline, _ = texts.main[:_MAX_CHARS].lstrip().partition("\n")
+    repeats = newline and heading.strip().casefold() in texts.title.casefold()
+    return len(WORD.findall(heading)) if repeats else 0
 
 
 def _numbers(positions: Ints, field: int, start: int, stop: int) -> Ints:
@@ -40,11 +53,12 @@ def _numbers(positions: Ints, field: int, start: int, stop: int) -> Ints:
     return positions[first:last] - origin
 
 
-def _matches_in(field: int, positions: Mapping[Phrase, Ints]) -> list[_Match]:
+def _matches_in(field: int, first: int, positions: Mapping[Phrase, Ints]) -> list[_Match]:
+    each = _MATCHES_WEIGHED // max(len(positions), 1)
     return sorted(
         (number, phrase)
         for phrase, places in positions.items()
-        for number in _numbers(places, field, 0, _WORDS_SEARCHED)[:_MATCHES_PER_PHRASE].tolist()
+        for number in _numbers(places, field, first, _WORDS_SEARCHED)[:each].tolist()
     )
 
 
@@ -73,17 +87,16 @@ def _highlighted(field: int, start: int, positions: Mapping[Phrase, Ints]) -> se
     }
 
 
-def _quote(text: str, start: int, highlighted: set[int]) -> Snippet:
+def _quote(text: str, start: int, is_midway: bool, highlighted: set[int]) -> Snippet:
     words = list(itertools.islice(WORD.finditer(text), start, start + _WORDS + 1))
     if not words:
         return Snippet("")
-    quoted = "… " if start else ""
+    quoted = "… " if is_midway else ""
     spans: list[tuple[int, int]] = []
     end = words[0].start() if start else 0
     for number, word in enumerate(words[:_WORDS], start):
-        # A rule of dashes or a word of any length must not crowd out the rest.
-        gap = _SPACE.sub(" ", text[end : word.start()])
-        quoted += gap if len(gap) <= 8 else " "
+        between = text[end : word.start()]
+        quoted += _gap(between, word[0]) if quoted else between[-1:].strip()
         begin = len(quoted)
         quoted += word[0] if len(word[0]) <= 40 else word[0][:39] + "…"
         end = word.end()
@@ -93,5 +106,13 @@ def _quote(text: str, start: int, highlighted: set[int]) -> Snippet:
         if len(quoted) >= _MAX_CHARS:
             break
     ending = " …" if words[-1].end() > end else _SPACE.sub(" ", text[end : end + 4]).rstrip()
-    lead = len(quoted) - len(quoted.lstrip())
-    return Snippet(quoted[lead:] + ending, tuple((a - lead, b - lead) for a, b in spans))
+    return Snippet(quoted + ending, tuple(spans))
+
+
+def _gap(between: str, next_word: str) -> str:
+    """Return what stands between two words, short and on one line."""
+    gap = _SPACE.sub(" ", between)
+    # A line that goes on in lower case was only wrapped.
+    if gap == " " and "\n" in between and not next_word[0].islower():
+        return " · "
+    return gap if len(gap) <= 8 else " "

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from genretagger.tagger import Tagger
-
 from index import retagging
 from index.database import Database
 from index.errors import StoreError
@@ -40,8 +39,9 @@ class Upkeep:
         elif untagged:
             self._retag()
 
-    def index_soon(self) -> None:
-        if self._indexer.backlog() >= _SAVES_PER_SEGMENT and not self._indexer.is_importing():
+    def index_soon(self, *, however_few: bool = False) -> None:
+        due = however_few or self._indexer.backlog() >= _SAVES_PER_SEGMENT
+        if due and not self._indexer.is_importing():
             self._start(self._index)
 
     def _retag(self) -> None:
@@ -53,6 +53,7 @@ class Upkeep:
 
     def _index(self) -> None:
         with suppress(StoreError):
+            self._indexer.write_next()
             while not self._closing and self._indexer.write_next(at_least=_SAVES_PER_SEGMENT):
                 pass
 

@@ -21,7 +21,8 @@ _TRACKING = re.compile(
 )
 _BARE_HOST = re.compile(r"([\w-]+(\.[\w-]+)+\.?|localhost)(:\d+)?([/?#]|$)")
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
-_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_ESCAPE = re.compile("%([0-9a-fA-F]{2})?")
+_MAX_HOST_CHARS = 253
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -41,7 +42,7 @@ def clean_url(url: str) -> str:
 
 def url_key(url: str) -> str:
     """Return one spelling for all the addresses of a page. A key is its own key."""
-    url = url.encode(errors="replace").decode().replace("\0", "%00").strip()
+    url = _storable(url)
     if (parts := _web_parts(url)) is None:
         return url if url.startswith("id:") else url.partition("#")[0].rstrip()
     host = _ascii_host(parts)
@@ -54,8 +55,8 @@ def url_key(url: str) -> str:
 
 def page_key(record: Record) -> str:
     """Return what identifies a record's page: its URL or else, as `id:…`, its id."""
-    if record.url is not None:
-        return url_key(record.url)
+    if key := url_key(record.url or ""):
+        return key
     if record.id is not None:
         return url_key(f"id:{record.id}")
     raise RecordError("A page needs a url or an id to be stored under.")
@@ -63,7 +64,7 @@ def page_key(record: Record) -> str:
 
 def site_of(url: str) -> str | None:
     """Return a web page's site: its host without `www.`, so `ann.github.io`, not `github.io`."""
-    if (parts := _web_parts(url_key(url))) is None:
+    if (parts := _web_parts(_storable(url))) is None:
         return None
     return re.sub(r"^(www\.)+(?=.+\.)", "", _ascii_host(parts))
 
@@ -99,18 +100,22 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
+def _storable(url: str) -> str:
+    return url.encode(errors="replace").decode().replace("\0", "%00").strip()
+
+
 def _web_parts(url: str) -> SplitResult | None:
     try:
         parts = urlsplit(f"https://{url}" if _BARE_HOST.match(url) else url)
         _ = parts.port  # Raises if it is not a number.
-        is_web = parts.scheme in _DEFAULT_PORTS and _ascii_host(parts)
+        is_web = parts.scheme in _DEFAULT_PORTS and 0 < len(_ascii_host(parts)) <= _MAX_HOST_CHARS
     except ValueError:
         return None
     return parts if is_web else None
 
 
 def _ascii_host(parts: SplitResult) -> str:
-    host = parts.hostname or ""
+    host = (parts.hostname or "")[: _MAX_HOST_CHARS + 2]
     return (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")
 
 
@@ -122,8 +127,6 @@ def _escaped(text: str) -> str:
     """Percent-encode what must be, and nothing else (RFC 3986, section 6.2.2)."""
 
     def normal(escape: re.Match[str]) -> str:
-        return quote(bytes.fromhex(escape[0][1:]), safe="")
+        return quote(bytes.fromhex(escape[1] or "25"), safe="")
 
-    lone_percents_escaped = re.sub("%(?![0-9a-fA-F]{2})", "%25", text)
-    quoted = quote(lone_percents_escaped, safe="%/?:@!$&'()*+,;=")
-    return _ESCAPE.sub(normal, quoted)
+    return quote(_ESCAPE.sub(normal, text), safe="%/?:@!$&'()*+,;=")

@@ -29,7 +29,7 @@ def remove(urls: tuple[str, ...], sites: tuple[str, ...], model: Path | None) ->
         raise click.UsageError("Give a URL, or a site with --site.")
     sites = tuple(map(parse_site, sites))
     with open_library(model) as library:
-        missing = [url for url in urls if library.read(url) is None]
+        missing = [url for url in urls if url not in library]
         removed = library.remove(urls=urls, sites=sites)
     click.echo(f"Removed {counted(removed, 'page')}.")
     for url in missing:

@@ -43,14 +43,8 @@ def part(folder, suffix):
     return next((folder / "index").glob(f"*/*{suffix}"))
 
 
-def replace_by_file(path):
-    shutil.rmtree(path)
-    path.write_text("not a folder")
-
-
 DAMAGE = {
     "deleted": lambda folder: shutil.rmtree(folder / "index"),
-    "made a file": lambda folder: replace_by_file(folder / "index"),
     "contents lost": lambda folder: part(folder, ".toc").unlink(),
     "postings emptied": lambda folder: part(folder, ".seg").write_bytes(b""),
     "postings scrambled": lambda folder: overwrite(part(folder, ".seg"), 900),
@@ -68,7 +62,6 @@ def test_a_damaged_index_changes_no_answer_and_is_rebuilt(folder, tagger, damage
         DAMAGE[damage](folder)
         library = running if in_use else fresh
         assert library.search('"the harbour"') == before
-        library.catch_up()
     assert_index_agrees_with_store(folder)
 
 
@@ -183,6 +176,15 @@ def test_the_data_folder_is_private_even_if_it_was_not(data_folder, tagger):
     with Library(data_folder, tagger) as library:
         fill(library, numbered(1))
         assert [path for path in [data_folder, *data_folder.iterdir()] if is_shared(path)] == []
+
+
+def test_other_files_in_the_data_folder_are_left_alone(data_folder, tagger):
+    theirs = data_folder / "index" / "notes" / "draft.txt"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("mine")
+    with Library(data_folder, tagger) as library:
+        fill(library, numbered(1))
+    assert theirs.read_text() == "mine"
 
 
 def is_shared(path):

@@ -146,7 +146,7 @@ def test_any_query_is_answered(library, pieces):
 def test_whoosh_by_itself_reads_the_segments(library):
     [segment] = segments(library.folder)
     with open_dir(str(segment)).searcher() as searcher:
-        phrase = searcher.search(whoosh_query.Phrase("text", ["light", "rain"]), scored=False)
+        phrase = searcher.search(whoosh_query.Phrase("text", ["light", "rain"]))
         assert [hit["page"] for hit in phrase] == [4]
         assert searcher.doc_frequency("text", "poem") == 3
 

@@ -8,8 +8,8 @@ from index.store import Texts
 from tests.index.library.pages import page
 
 
-def marked(library, text, query):
-    library.add(page("a", text))
+def marked(library, text, query, title=None):
+    library.add(page("a", text, title=title))
     [hit] = library.search(query).hits
     return "".join(f"[{run}]" if lit else run for run, lit in hit.snippet.pieces())
 
@@ -17,6 +17,13 @@ def marked(library, text, query):
 def test_the_words_are_marked_as_the_page_spells_them(library):
     text = "“Gulls,” she said.\n\nOne <b>gull</b> flew."
     assert marked(library, text, "gull") == "“[Gulls],” she said. One <b>[gull]</b> flew."
+
+
+def test_the_heading_is_not_repeated_and_lines_are_kept_apart(library):
+    text = "Low Tide\nBy the pier\nThe sea has\ngone out"
+    assert (
+        marked(library, text, "tide", "Low tide | Verses") == "By the pier · The sea has gone out"
+    )
 
 
 def test_a_phrase_is_marked_only_where_it_is_whole(library):

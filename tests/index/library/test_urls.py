@@ -66,7 +66,7 @@ def test_a_site_is_part_of_its_owners_domain_and_no_more(typed, sites):
     assert list(enclosing_sites(parse_site(typed))) == sites
 
 
-@pytest.mark.parametrize("typed", ["", ".", "two words", "file:///etc", "%", "a..b"])
+@pytest.mark.parametrize("typed", ["", ".", "two words", "file:///etc", "%", "a..b", "a." * 200])
 def test_what_is_no_site_is_refused(typed):
     with pytest.raises(AddressError, match="is not a site"):
         parse_site(typed)
