@@ -47,7 +47,7 @@ def check_tags(html: str) -> None:
     if html.count("<") < _HARMLESS_TAG_COUNT:
         return
     tree = _TreeEstimate()
-    for match in _TAG.finditer(html):
+    for count, match in enumerate(_TAG.finditer(html)):
         _, slash, name, attributes = match.groups()
         if not name:
             continue
@@ -55,7 +55,7 @@ def check_tags(html: str) -> None:
             tree.end(name.lower())
         else:
             tree.start(name.lower(), attributes)
-            check_tree(len(tree.stack), tree.elements)
+        check_tree(len(tree.stack), max(tree.elements, count // 2))
 
 
 class _TreeEstimate:
@@ -87,9 +87,12 @@ class _TreeEstimate:
         if not self._positions[name]:
             return
         position = self._positions[name][-1]
-        inner = self.stack[position + 1 :]
-        if any(inner_name in unless_inside for inner_name, _ in inner):
+        if position + 1 == len(self.stack) and not self._unclosed_formatting:
+            self._pop()
             return
+        if any(self._positions[barrier][-1:] > [position] for barrier in unless_inside):
+            return
+        inner = self.stack[position + 1 :]
         if name in _FORMATTING:
             # Misnested formatting ends, but the blocks inside it stay open.
             reopened = [tag for tag in inner if tag[0] in _BLOCKS]
@@ -99,6 +102,9 @@ class _TreeEstimate:
         if name in ("td", "th", "tr", "table"):
             self._unclosed_formatting.clear()
         while len(self.stack) > position:
-            self._positions[self.stack.pop()[0]].pop()
+            self._pop()
         for tag in reopened:
             self.start(*tag)
+
+    def _pop(self) -> None:
+        self._positions[self.stack.pop()[0]].pop()

@@ -41,6 +41,10 @@ class Markup:
     field_types: Counter[str]
     field_labels: list[str]
 
+    @property
+    def description(self) -> str:
+        return self.metadata.get("description") or self.metadata.get("og:description", "")
+
 
 @dataclass(frozen=True)
 class Page:
@@ -108,7 +112,14 @@ def _texts(html: str) -> tuple[str, str]:
     tree = HTMLTree.parse(html)
     text = extract_plain_text(tree, alt_texts=False)
     main_text = extract_plain_text(tree, alt_texts=False, main_content=True)
-    return (main_text if len(main_text) >= _MIN_MAIN_TEXT_CHARS else text), text
+    # The extractor sometimes takes the article for a newsletter box and keeps only its comments.
+    missed = len(main_text) < _MIN_MAIN_TEXT_CHARS or 2 * _prose(main_text) < _prose(text) - 1_000
+    return (text if missed else main_text), text
+
+
+def _prose(text: str) -> int:
+    """Count the characters in lines too long to be menu items."""
+    return sum(length for length in map(len, text.split("\n")) if length > 100)
 
 
 def _title(tree: LexborHTMLParser, given: str | None) -> str:

@@ -1,0 +1,1 @@
+"""A page as named features, in groups."""

@@ -1,0 +1,66 @@
+"""Features of a URL's parts."""
+
+import re
+from collections import Counter
+
+from pagegenre.features import words
+from pagegenre.features.groups import Features
+
+_MAX_URL_CHARS = 300
+_PARTS = re.compile(r"(?:[^/]*//)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LETTERS = re.compile(r"[a-z]+")
+_DIGIT = re.compile(r"\d")
+_GENERIC_DOMAINS = frozenset({"com", "org", "edu", "gov", "net", "io"})
+_STATIC_ENDINGS = (".html", ".htm", ".shtml", ".xhtml")
+_SCRIPT_ENDINGS = (".php", ".asp", ".aspx", ".jsp", ".cgi", ".pl", ".cfm", ".do")
+
+
+def address_features(url: str) -> Features:
+    match = _PARTS.match(url.lower()[:_MAX_URL_CHARS])
+    assert match  # Every part is optional.
+    full_host, path, query, fragment = match.groups("")
+    host = full_host.removeprefix("www.")
+    labels = host.split(".")
+    segments = [segment for segment in path.split("/") if segment]
+    # A path that ends in an ellipsis is the start of one, as a search engine shows it.
+    is_partial = path.endswith("…")
+    measures = {
+        "URL depth": len(segments),
+        "URL length": len(path),
+        "words in the last segment": len(_LETTERS.findall(segments[-1])) if segments else 0,
+        "digits in the URL": len(_DIGIT.findall(path + query)),
+        "home page": not segments and not query,
+        "www": full_host != host,
+        "subdomain": len(labels) > 2,
+        "tilde": "/~" in path,
+        "year in the URL": bool(_YEAR.search(path)),
+        "query": bool(query),
+        "fragment": bool(fragment),
+        "partial URL": is_partial,
+        f"{_document_type(path)} document": 1,
+        f"{_domain_type(labels[-1])} domain": 1,
+    }
+    text = _DIGIT.sub("0", f"^{host}{path.rstrip('/')}{query}$")
+    parts = [f"host {'.'.join(labels[start:])}" for start in range(len(labels))]
+    parts += [f"subdomain {label}" for label in labels[:-2]]
+    parts += [f"/{_DIGIT.sub('0', segment)}" for segment in segments]
+    parts += [f"{host}/{_DIGIT.sub('0', segment)}" for segment in segments[:1]]
+    return {
+        "address": measures,
+        "URL word": Counter(map(words.stem, _LETTERS.findall(text))),
+        "URL part": Counter(parts),
+        "URL gram": Counter(text[i : i + n] for n in (3, 4, 5) for i in range(len(text) - n + 1)),
+    }
+
+
+def _document_type(path: str) -> str:
+    if path.endswith(_STATIC_ENDINGS):
+        return "static"
+    return "script" if path.endswith(_SCRIPT_ENDINGS) else "other"
+
+
+def _domain_type(top_level: str) -> str:
+    if top_level in _GENERIC_DOMAINS:
+        return top_level
+    return "national" if len(top_level) == 2 else "other"

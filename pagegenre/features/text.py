@@ -1,0 +1,198 @@
+"""Features of running text: vocabulary, grammar and the shape of its lines."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import fmean
+
+from pagegenre.features import words
+from pagegenre.features.groups import Features
+from pagegenre.features.wordlists import FUNCTION_WORDS, HONORIFICS, IMPERATIVES, WORD_CLASSES
+
+# Genre shows early: reading further costs time and adds no accuracy.
+_SAMPLE_CHARS = 8_000
+_OPENING_CHARS = 500
+
+_SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?]+(?=[\"'”’)]*(?:\s|$))|$)", re.MULTILINE)
+_SEPARATORS = re.compile(r"\s+")
+_PATTERNS = {
+    "prices": re.compile(r"[$£€¥₹] ?\d"),
+    "years": re.compile(r"(?:19|20)\d\d\b"),
+    "times of day": re.compile(r":\d\d\b"),
+    "citations": re.compile(r"\[\d{1,3}\]|et al|doi"),
+    "quoted speech": re.compile(r"[,.!?][\"”’]"),
+}
+_LINE_PATTERNS = {
+    "numbered lines": re.compile(r"\d{1,2}[.)]\s"),
+    "numbered steps": re.compile(r"(?i)\W*(?:\d+\.\s*)?step\s*\d"),
+    "dialogue lines": re.compile(r"[\"“‘']\w"),
+    "speaker lines": re.compile(r"[A-Z][\w ]{0,20}:\s"),
+    "question and answer lines": re.compile(r"\W*[QA]\d*[:.]"),
+    "bulleted lines": re.compile(r"[•*-]\s"),
+    "quoted replies": re.compile(r">"),
+    "quantity lines": re.compile(r"\W*[\d½¼¾⅓][\d/ ]*\s?[a-z]"),
+}
+_CLASSES_OF_WORD = {
+    word: [name for name, members in WORD_CLASSES.items() if word in members]
+    for word in frozenset().union(*WORD_CLASSES.values())
+}
+
+
+def text_features(text: str) -> Features:
+    sample = text[:_SAMPLE_CHARS]
+    tokens = words.tokens(sample)
+    tags = list(map(words.part_of_speech, tokens))
+    stems = list(map(words.stem, tokens))
+    token_counts = Counter(tokens)
+    word_counts: Counter[str] = Counter()
+    for token, count in token_counts.items():
+        if token[0].isalnum():
+            word_counts[token.lower()] += count
+    content: Counter[str] = Counter()
+    for word, count in word_counts.items():
+        if word not in FUNCTION_WORDS:
+            content[words.stem(word)] += count
+    lines = [line.strip() for line in sample.split("\n")]
+    sentences = _SENTENCE.findall(sample)
+    style = {
+        "text length": len(text),
+        **_token_measures(sample, token_counts),
+        **_word_measures(sample, word_counts),
+        "persons": _count_persons(tokens, tags) / max(word_counts.total(), 1),
+        **_sentence_measures(sentences, word_counts.total()),
+        **_line_measures([line for line in lines if line]),
+        **_verse_measures(lines),
+    }
+    return {
+        "style": style,
+        "function word": {word: word_counts[word] for word in word_counts.keys() & FUNCTION_WORDS},
+        "word": content,
+        "word pair": Counter(words.pairs(stems)),
+        "punctuation": {mark: n for mark, n in token_counts.items() if not mark[0].isalnum()},
+        "POS": Counter(tag for tag in tags if tag[0].isalpha()),
+        "POS trigram": Counter(map(" ".join, zip(tags, tags[1:], tags[2:], strict=False))),
+        "opening": Counter(words.stems(sample[:_OPENING_CHARS])),
+        "sentence start": Counter(sentence[:20].split()[0].lower() for sentence in sentences),
+        "line shape": Counter(_line_shapes(lines)),
+    }
+
+
+def _token_measures(sample: str, counts: Counter[str]) -> dict[str, float]:
+    kinds: Counter[str] = Counter({"separating tokens": len(_SEPARATORS.findall(sample))})
+    cases: Counter[str] = Counter()
+    for token, count in counts.items():
+        if token[0].isalpha():
+            kinds["alphabetical tokens"] += count
+            if token[0].isupper():
+                shouted = len(token) > 1 and token.isupper()
+                cases["upper-case words" if shouted else "capitalised words"] += count
+        else:
+            kinds["numerical tokens" if token[0].isalnum() else "symbolic tokens"] += count
+    total = max(kinds.total(), 1)
+    special = sum(counts[character] for character in "@#$%^&*+=<>{}|\\~")
+    return {
+        **{kind: count / total for kind, count in kinds.items()},
+        **{case: count / kinds["alphabetical tokens"] for case, count in cases.items()},
+        "special characters": special / total,
+    }
+
+
+def _word_measures(sample: str, counts: Counter[str]) -> dict[str, float]:
+    found = Counter({name: len(pattern.findall(sample)) for name, pattern in _PATTERNS.items()})
+    for word in counts.keys() & _CLASSES_OF_WORD.keys():
+        for name in _CLASSES_OF_WORD[word]:
+            found[name] += counts[word]
+    found["function words"] = sum(counts[word] for word in counts.keys() & FUNCTION_WORDS)
+    found["word length"] = sum(len(word) * count for word, count in counts.items())
+    found["long words"] = sum(count for word, count in counts.items() if len(word) > 8)
+    total = max(counts.total(), 1)
+    return {name: count / total for name, count in found.items()} | {
+        "vocabulary richness": len(counts) / total**0.8
+    }
+
+
+def _count_persons(tokens: list[str], tags: list[str]) -> int:
+    """Count capitalised names that follow a title or another name."""
+    return sum(
+        before.lower() in HONORIFICS or (before_tag == "NNP" and not words.is_english_word(before))
+        for (before, before_tag), (_, tag) in pairwise(zip(tokens, tags, strict=True))
+        if tag == "NNP"
+    )
+
+
+def _sentence_measures(sentences: list[str], word_count: int) -> dict[str, float]:
+    types = {".": "declarative", "?": "interrogative", "!": "exclamatory"}
+    found = Counter(f"{types.get(sentence[-1], 'other')} sentences" for sentence in sentences)
+    found["imperative sentences"] = sum(
+        sentence.lstrip("•0123456789.) ").partition(" ")[0].lower() in IMPERATIVES
+        for sentence in sentences
+    )
+    found["sentence length"] = word_count
+    return {name: count / max(len(sentences), 1) for name, count in found.items()} | {
+        "sentences": len(sentences)
+    }
+
+
+def _line_measures(lines: list[str]) -> dict[str, float]:
+    if not lines:
+        return {}
+    lengths = sorted(map(len, lines))
+    found = {name: sum(map(bool, map(rule.match, lines))) for name, rule in _LINE_PATTERNS.items()}
+    found["question lines"] = sum(line.endswith("?") for line in lines)
+    found["repeated lines"] = len(lines) - len(set(lines))
+    return {
+        **{name: count / len(lines) for name, count in found.items()},
+        "lines": len(lines),
+        "median line length": lengths[len(lengths) // 2],
+        "longest line": lengths[-1],
+        "text in paragraphs": sum(length for length in lengths if length > 150) / sum(lengths),
+    }
+
+
+def _verse_measures(lines: list[str]) -> dict[str, float]:
+    """Verse is a run of short lines of ordinary words, where a menu is a run of Short Labels."""
+    runs: list[list[str]] = [[]]
+    stanza_breaks = 0
+    for line in lines:
+        if _could_be_verse(line):
+            runs[-1].append(line)
+        elif line:
+            runs.append([])
+        elif runs[-1]:
+            stanza_breaks += 1
+    verse = [line for run in runs if len(run) >= 4 for line in run]
+    if not verse:
+        return {}
+    endings = [line.rstrip(".,;:!?\"'”’)—- ")[-2:] for line in verse]
+    rhymes = sum(ending in endings[i + 1 : i + 3] for i, ending in enumerate(endings))
+    return {
+        "text in verse": sum(map(len, verse)) / sum(map(len, lines)),
+        "longest run of verse": max(map(len, runs)),
+        "stanza length": len(verse) / (stanza_breaks + 1),
+        "rhyming lines": rhymes / len(verse),
+        "run-on lines": sum(line[-1] not in ".?!:" for line in verse) / len(verse),
+        "verse line length": fmean(map(len, verse)),
+    }
+
+
+def _could_be_verse(line: str) -> bool:
+    if not 8 <= len(line) <= 70 or line[0] in "•>0123456789":
+        return False
+    later_words = line.split()[1:]
+    lower_case = sum(word.islower() and word[0].isalpha() for word in later_words)
+    return lower_case > 0.6 * len(later_words)
+
+
+def _line_shapes(lines: list[str]) -> list[str]:
+    """Describe each line by its first character, length and last character; then each pair."""
+    shapes = [
+        f"{_kind(line[0])}{len(line).bit_length()}{_kind(line[-1])}" if line else "_"
+        for line in lines
+    ]
+    return shapes + words.pairs(shapes)
+
+
+def _kind(character: str) -> str:
+    if character.isalpha():
+        return "A" if character.isupper() else "a"
+    return "0" if character.isdigit() else character

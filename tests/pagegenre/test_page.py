@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pagegenre.features.extract import page_features
+from pagegenre.limits import MAX_PAGE_CHARS, PageLimitError, check_tags
+from pagegenre.page import parse_html, parse_text
+
+PROSE = "The tide came in slowly over the flats, and the birds moved up the shore ahead of it. " * 3
+PARTS = ["<title>Tide</title>", "<nav><a href='/'>Home</a></nav>", "<main><h1>Tide</h1>", "<p>"]
+PARTS += [PROSE, "</p><pre>one\n two</pre>", "</main>", "<footer>Small print</footer>"]
+NOISE = [
+    "<script>document.write('<div>Buy now</div>')</script>",
+    "<script src='a.js'></script>",
+    "<style>.a { color: red }</style>",
+    "<link rel=stylesheet href=a.css>",
+    "<!-- <form>Log in</form> -->",
+    "<noscript><img src=a.gif>Enable scripts</noscript>",
+]
+
+
+def test_main_text_leaves_out_menus_and_whole_text_keeps_them():
+    page = parse_html("".join(PARTS))
+    assert page.title == "Tide"
+    assert PROSE.strip() in page.main_text
+    assert "Small print" not in page.main_text
+    assert "Small print" in page.text
+
+
+def test_an_article_that_the_extractor_drops_is_still_the_main_text():
+    page = parse_html(f"<div class='sidebar'><p>{PROSE * 9}</div><p>{'A comment. ' * 12}")
+    assert "birds" in page.main_text
+
+
+@pytest.mark.parametrize(
+    ("html", "given_title", "title"),
+    [("<title>A\n b</title>", "c", "A b"), ("<h1>d</h1>", "c", "c"), ("<h1>d</h1>", None, "d")],
+)
+def test_title(html, given_title, title):
+    assert parse_html(html, title=given_title).title == title
+
+
+def test_line_endings_of_plain_text_do_not_matter():
+    assert parse_text("a\r\nb\rc\n") == parse_text("a\nb\nc")
+
+
+@given(st.lists(st.sampled_from(["", *NOISE]), min_size=len(PARTS), max_size=len(PARTS)))
+def test_scripts_styles_and_comments_change_nothing(noise):
+    noisy = "".join(extra + part for extra, part in zip(noise, PARTS, strict=True))
+    noisy = noisy.replace("<p>", "<p style='display:none' onclick='go()' data-ad='1'>")
+    assert parse_html(noisy) == parse_html("".join(PARTS))
+
+
+HOSTILE = {
+    "nested": ("<div>" * 100_000, "deep"),
+    "just too deep": ("<div>" * 1_001, "deep"),
+    "closed by the wrong tag": ("<div></span>" * 100_000, "deep"),
+    "closed in a comment": ("<div><!-- </div> -->" * 100_000, "deep"),
+    "closed in raw text": ("<div><xmp></div></xmp>" * 100_000, "deep"),
+    "closed across a block": ("<span><div></span>" * 100_000, "deep"),
+    "self-closed in vain": ("<svg>" + "<div/>" * 100_000, "deep"),
+    "nested lists": ("<ul><li>" * 100_000, "deep"),
+    "reopened formatting": ("".join(f"<p><b id={n}>" for n in range(900)) * 2, "elements"),
+    "wide": ("<br>" * 200_001, "elements"),
+    "attributes": ("<a " + " ".join(f"a{n}" for n in range(100_000)) + ">", "attributes"),
+    "long": ("a" * (MAX_PAGE_CHARS + 1), "longer"),
+}
+
+
+@pytest.mark.parametrize(("html", "cause"), HOSTILE.values(), ids=HOSTILE)
+def test_a_page_past_a_limit_is_refused(html, cause):
+    with pytest.raises(PageLimitError, match=cause):
+        parse_html(html)
+
+
+@pytest.mark.parametrize("row", ["<tr><td><font size=2>a", "<p>a", "<li><a href=a>a", "<dt>a<dd>b"])
+def test_tags_that_old_pages_leave_open_are_not_nesting(row):
+    opening = "<table>" if "<tr>" in row else ""
+    assert parse_html(opening + row * 3_000).text.count("a") == 3_000
+
+
+TAGS = st.sampled_from("a b div p table td tr li ul svg script select template h1 frameset".split())
+SOUP = st.lists(
+    TAGS.map("<{}>".format) | TAGS.map("</{}>".format) | st.sampled_from('<>"=/!-') | st.text()
+).map("".join)
+
+
+@given(SOUP)
+def test_any_tag_soup_parses(soup):
+    check_tags("<br>" * 2_000 + soup)
+    assert page_features(parse_html(soup))["layout"]["elements"] >= 3
