@@ -1,0 +1,82 @@
+"""Models on disk: a zip of one JSON document and NumPy arrays. Loading one runs no code."""
+
+import dataclasses
+import io
+import json
+import lzma
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from genretagger.errors import ModelError
+from genretagger.model import BoostedVoter, LibVoter, LinearVoter, Model, Stacker
+from pagegenre.trees import Trees
+from pagegenre.vocabulary import Vocabulary
+from urlgenre.model import NgramModel
+
+SHIPPED_MODEL = Path(__file__).with_name("shipped.model")
+FORMAT = 1
+MAX_UNPACKED_BYTES = 1_000_000_000
+
+_DOCUMENT = "model.json"
+_PARTS = {
+    part.__name__: part
+    for part in (Model, Vocabulary, LinearVoter, BoostedVoter, LibVoter, Trees, NgramModel, Stacker)
+}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, LookupError, RuntimeError)
+
+
+def save_model(model: Model, path: Path) -> None:
+    """Write the model whole or not at all. The same model always gives the same bytes."""
+    members: dict[str, bytes] = {}
+
+    def describe(value: Any) -> dict[str, Any]:
+        if isinstance(value, np.ndarray):
+            name, content = f"{len(members)}.npy", io.BytesIO()
+            np.save(content, value, allow_pickle=False)
+            members[name] = content.getvalue()
+            return {"$array": name}
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {"$part": type(value).__name__, **fields}
+
+    members[_DOCUMENT] = json.dumps(model, default=describe).encode()
+    members["format"] = str(FORMAT).encode()
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with zipfile.ZipFile(partial, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise ModelError(f"Cannot write the model to {path}: {error.strerror}.") from error
+
+
+def load_model(path: Path) -> Model:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read(archive, path)
+    except OSError as error:
+        raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
+    except (*_DAMAGE, ValueError, TypeError) as error:
+        raise ModelError(f"{path} is damaged or is not a Genresift model.") from error
+
+
+def _read(archive: zipfile.ZipFile, path: Path) -> Model:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise ModelError(f"The model {path} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes.")
+    if int(archive.read("format")) > FORMAT:
+        raise ModelError(f"The model {path} has a newer format; upgrade Genresift to use it.")
+
+    def rebuild(fields: dict[str, Any]) -> Any:
+        if "$array" in fields:
+            return np.load(io.BytesIO(archive.read(fields["$array"])), allow_pickle=False)
+        return _PARTS[fields.pop("$part")](**fields) if "$part" in fields else fields
+
+    model = json.loads(archive.read(_DOCUMENT), object_hook=rebuild)
+    if not isinstance(model, Model):
+        raise TypeError("the document is not a model")
+    return model

@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genretagger.errors import RecordError, TooLargeError
+from genretagger.records import Record
+
+JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.text(), st.lists, max_leaves=3)
+FIELDS = st.sampled_from(["id", "url", "html", "text", "title", "snippet", "correction", "other"])
+
+
+def test_null_blank_and_unknown_fields_are_absent():
+    value = {"ID": 7, "Url": " https://a.example ", "html": None, "text": " ", "genres": 3}
+    assert Record.from_json(value) == Record(id=7, url="https://a.example")
+
+
+def test_an_empty_correction_says_no_genre():
+    assert Record.from_json({"correction": []}).correction == ()
+
+
+def test_half_a_surrogate_pair_is_replaced():
+    assert Record.from_json({"text": "a\ud83d"}).text == "a\ufffd"
+
+
+@pytest.mark.parametrize("value", [[], {"html": 3}, {"correction": [1]}, {"id": True}])
+def test_a_wrong_type_is_named(value):
+    with pytest.raises(RecordError, match="must be"):
+        Record.from_json(value)
+
+
+def test_limits():
+    with pytest.raises(TooLargeError, match="url"):
+        Record(url="a" * 9_000)
+    with pytest.raises(TooLargeError, match="deep"):
+        Record(html="<div>" * 5_000).parse()
+
+
+@given(st.dictionaries(FIELDS, JSON))
+def test_any_json_is_refused_or_round_trips(value):
+    try:
+        record = Record.from_json(value)
+    except RecordError:
+        return
+    written = {k: list(v) if isinstance(v, tuple) else v for k, v in record.to_json().items()}
+    assert Record.from_json(written) == record
