@@ -4,6 +4,21 @@ from typing import Any
 
 import click
 
+from genresift.commands.add import add
+from genresift.commands.autostart import autostart
+from genresift.commands.benchmark import benchmark
+from genresift.commands.classify import classify
+from genresift.commands.corrections import corrections
+from genresift.commands.evaluate import evaluate
+from genresift.commands.export import export
+from genresift.commands.extension import extension
+from genresift.commands.label import label
+from genresift.commands.reindex import reindex
+from genresift.commands.remove import remove
+from genresift.commands.search import search
+from genresift.commands.serve import serve
+from genresift.commands.stats import stats
+from genresift.commands.train import train
 from genresift.terminal import printable
 from genretagger.errors import UserError
 
@@ -16,7 +31,15 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error))) from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[
+        *(add, search, serve, extension, autostart),
+        *(corrections, export, reindex, remove, stats),
+        *(benchmark, classify, evaluate, label, train),
+    ],
+)
 @click.version_option(package_name="genresift")
 def main() -> None:
     """Search by genre as well as by topic: poems, not pages about poems."""

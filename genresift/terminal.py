@@ -46,5 +46,20 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
+class Problems:
+    """Reports each bad record as it comes, so that the rest can go on."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, problem: object) -> None:
+        self.count += 1
+        warn(str(problem))
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise click.exceptions.Exit(1)
+
+
 def warn(message: str) -> None:
     click.echo(printable(message), err=True)

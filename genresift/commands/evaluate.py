@@ -1,0 +1,164 @@
+"""`genresift evaluate`, and its measures of a trained model."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from genresift.commands.experiments import cascade, folds, learners, urls
+from genresift.commands.labelled import EXISTING, chart_option, labelled, records_argument
+from genresift.commands.options import jobs_option, json_option, model_option
+from genresift.terminal import Problems, progress_bar, warn
+
+if TYPE_CHECKING:
+    from genresift.evaluation.tags import Judge
+    from index.library import Library
+
+
+@click.group(commands=[cascade, folds, learners, urls])
+def evaluate() -> None:
+    """Measure search and tagging, and repeat both papers' experiments.
+
+    RECORDS is a file of records with `genres`, a folder per genre, or a corpus folder.
+    """
+
+
+@evaluate.command()
+@click.argument("sources", metavar="[PAGES]...", nargs=-1, type=EXISTING)
+@click.option("--topics", type=EXISTING, help="A table with the columns id, query and genre.")
+@click.option("--qrels", type=EXISTING, help='TREC judgements: lines of "topic 0 page grade".')
+@chart_option
+@json_option
+@jobs_option
+@model_option
+def search(
+    sources: tuple[Path, ...],
+    topics: Path | None,
+    qrels: Path | None,
+    chart: Path | None,
+    as_json: bool,
+    jobs: int,
+    model: Path | None,
+) -> None:
+    """P@10 with and without the genre filter.
+
+    PAGES are indexed in a scratch folder. Without any, the demo pages are used.
+
+    \b
+    Examples:
+      genresift evaluate search
+      genresift evaluate search pages.jsonl --topics topics.tsv --qrels qrels.txt
+      genresift evaluate search corpus/ --chart p10.svg
+    """
+    from genresift import demo
+    from genresift.evaluation.report import show
+    from genresift.evaluation.search import evaluate_search
+    from genresift.evaluation.topics import read_topics
+    from genretagger.tagger import Tagger
+    from index.library import Library
+
+    folder = sources[0] / "search" if sources else demo.FOLDER
+    topics, qrels = topics or folder / "topics.tsv", qrels or folder / "qrels.txt"
+    if not (topics.is_file() and qrels.is_file()):
+        raise click.UsageError("Name the files of topics and judgements with --topics and --qrels.")
+    judged, problems = read_topics(topics, qrels), Problems()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Library(Path(scratch), Tagger.load(model)) as library,
+    ):
+        if sources:
+            _index(library, sources, jobs, problems)
+        else:
+            list(library.add_many(demo.demo_records()))
+        show(*evaluate_search(library, judged), chart_path=chart, as_json=as_json)
+    if not sources:
+        warn("These are the demo pages: the figures are only a demonstration, not a measurement.")
+    problems.exit_if_any()
+
+
+@evaluate.command()
+@records_argument
+@chart_option
+@json_option
+@jobs_option
+@model_option
+def pages(records: Path, chart: Path | None, as_json: bool, jobs: int, model: Path | None) -> None:
+    """Precision, recall and F1 on pages, for AdaBoost, LIB and the verdict.
+
+    \b
+    Example:
+      genresift evaluate pages corpus/pages/test.jsonl.xz --chart f1.svg
+    """
+    from genresift.evaluation.report import show
+    from genresift.evaluation.tags import evaluate_pages
+
+    found = evaluate_pages(_judge(model, jobs), labelled(records, "pages/test"))
+    show(*found, chart_path=chart, as_json=as_json)
+
+
+@evaluate.command()
+@records_argument
+@json_option
+@jobs_option
+@model_option
+def results(records: Path, as_json: bool, jobs: int, model: Path | None) -> None:
+    """F1 on search results, whole and with their URLs hidden.
+
+    Pages are cut down to a URL, a title and a snippet. Of a corpus folder, the test results and
+    the test pages are both measured, and sites unseen in training are counted apart.
+
+    \b
+    Example:
+      genresift evaluate results corpus/results/test.jsonl.xz
+    """
+    from genresift.corpus import corpus_file
+    from genresift.evaluation.report import show
+    from genresift.evaluation.tags import evaluate_results
+
+    judge = _judge(model, jobs)
+    is_corpus = corpus_file(records, "results/test") != records
+    trained_on = labelled(records) if is_corpus else []
+    sections = evaluate_results(judge, labelled(records, "results/test"), "results", trained_on)
+    if corpus_file(records, "pages/test") != records:
+        sections += evaluate_results(judge, labelled(records, "pages/test"), "pages_as_results", [])
+    show(sections, as_json=as_json)
+
+
+@evaluate.command()
+@records_argument
+@json_option
+@model_option
+def lists(records: Path, as_json: bool, model: Path | None) -> None:
+    """Recall on the fifth of a list's sites that training leaves out.
+
+    \b
+    Example:
+      genresift evaluate lists corpus/
+    """
+    from genresift.corpus import LISTED_URLS, is_held_out
+    from genresift.evaluation.report import show
+    from genresift.evaluation.tags import evaluate_lists
+
+    held_out = list(filter(is_held_out, labelled(records, LISTED_URLS)))
+    show(evaluate_lists(_judge(model, 1), held_out), as_json=as_json)
+
+
+def _judge(model: Path | None, jobs: int) -> "Judge":
+    from genresift.evaluation.tags import Judge
+    from genretagger.tagger import Tagger
+
+    return Judge(Tagger.load(model), jobs)
+
+
+def _index(library: "Library", sources: tuple[Path, ...], jobs: int, problems: Problems) -> None:
+    from genresift.corpus import corpus_file, read_entries
+    from genretagger.errors import RecordError
+
+    entries = list(read_entries((corpus_file(path, "pages/test") for path in sources), problems))
+    answers = library.add_many((entry.record for entry in entries), jobs=jobs)
+    with progress_bar() as progress:
+        shown = progress.track(answers, total=len(entries), description="Indexing")
+        for answer, entry in zip(shown, entries, strict=True):
+            if isinstance(answer, RecordError):
+                problems(f"{entry.origin}: {answer}")

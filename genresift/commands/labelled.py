@@ -1,0 +1,50 @@
+"""What the commands that read labelled records share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from genresift.terminal import Problems, progress_bar, warn
+
+if TYPE_CHECKING:
+    from genretagger.training.examples import Example
+    from genretagger.training.train import Track
+
+_T = TypeVar("_T")
+
+EXISTING = click.Path(exists=True, path_type=Path)
+
+records_argument = click.argument("records", type=EXISTING)
+chart_option = click.option(
+    "--chart",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE.svg",
+    help="Also draw a chart.",
+)
+
+
+def labelled(path: Path, part: str | None = None) -> list["Example"]:
+    """Read records, or that `part` of a corpus folder. Figures with records missing would mislead."""
+    from genresift.corpus import corpus_file, read_examples
+
+    problems = Problems()
+    examples = read_examples([corpus_file(path, part) if part else path], problems)
+    problems.exit_if_any()
+    return examples
+
+
+@contextmanager
+def tracking() -> Iterator["Track"]:
+    """Show each stage of a long job: as a bar on a terminal, or else as a line."""
+    with progress_bar() as progress:
+
+        def track(sequence: Iterable[_T], *, total: float, description: str) -> Iterable[_T]:
+            if not sys.stderr.isatty():
+                warn(f"{description}...")
+            return progress.track(sequence, total=total, description=description)
+
+        yield track

@@ -1,0 +1,128 @@
+"""Labelled records for training and evaluation, from files, folders per genre or a corpus."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from genretagger.errors import RecordError, UserError
+from genretagger.records import Record, genre_names, json_fields
+from genretagger.training.examples import Example
+from index.entries import SiteCorrection, entry_from_json
+from index.readers.items import Entry, Problem
+from index.readers.jsonl import JsonValue, read_json_values
+from index.readers.sources import read_source
+from index.urls import enclosing_sites, site_of
+
+Report = Callable[[Problem], None]
+
+LISTED_URLS = "listed-urls"
+
+
+def read_examples(paths: Iterable[Path], report: Report) -> list[Example]:
+    """Read every labelled record. Of a corpus, only what is meant for training is read."""
+    examples = [example for path in paths for example in _examples_in(path, report)]
+    if not examples:
+        raise UserError(
+            "No labelled records were found. Give records with `genres` or `correction`, "
+            "or a folder that holds one folder of pages per genre."
+        )
+    return examples
+
+
+def read_entries(paths: Iterable[Path], report: Report) -> Iterator[Entry]:
+    """Read records of any kind, labelled or not."""
+    for path in paths:
+        for item in read_source(str(path)):
+            if isinstance(item, Problem):
+                report(item)
+            elif isinstance(item, Entry):
+                yield item
+
+
+def corpus_file(path: Path, part: str) -> Path:
+    """Return `path`, or if it is a corpus the records file of one part, such as "pages/test"."""
+    return next(iter(sorted(path.glob(f"{part}.jsonl*"))), path)
+
+
+def is_held_out(example: Example) -> bool:
+    """A fifth of a corpus's listed sites is kept out of training, to measure what lists teach."""
+    return zlib.crc32(example.group.encode()) % 5 == 0
+
+
+def _examples_in(path: Path, report: Report) -> list[Example]:
+    if not path.is_dir():
+        return _from_records(path, report)
+    parts = [corpus_file(path, part) for part in ("pages/train", "results/train")]
+    if parts == [path, path]:
+        return _from_folders(path, report)
+    examples = [
+        example for part in parts if part != path for example in _from_records(part, report)
+    ]
+    if (listed := corpus_file(path, LISTED_URLS)) != path:
+        examples += [
+            example for example in _from_records(listed, report) if not is_held_out(example)
+        ]
+    return examples
+
+
+def _from_records(path: Path, report: Report) -> list[Example]:
+    """A record's genres are its `correction`, else its site's, else its `genres` or `label`."""
+    by_site: dict[str, tuple[str, ...]] = {}
+    found: list[tuple[Record, tuple[str, ...] | None, str, str]] = []
+    for value in _reporting(read_json_values(path), report):
+        try:
+            entry, fields = entry_from_json(value.value), json_fields(value.value)
+            if isinstance(entry, SiteCorrection):
+                by_site[entry.site] = entry.genres
+            elif isinstance(entry, Record):
+                genres = genre_names(fields, "label" if fields.get("genres") is None else "genres")
+                group = fields.get("site") or fields.get("query") or owner(entry) or value.origin
+                found.append((entry, genres, str(group), value.origin))
+        except RecordError as error:
+            report(Problem(value.origin, str(error)))
+    examples = []
+    for record, given, group, origin in found:
+        choices = (record.correction, *map(by_site.get, _sites(record)), given)
+        if (genres := next((choice for choice in choices if choice is not None), None)) is not None:
+            examples.append(Example(record, _tidy(genres), group, origin))
+    return examples
+
+
+def _from_folders(root: Path, report: Report) -> list[Example]:
+    """Each folder's name is the genre of its pages. A page in two folders has both."""
+    by_content: dict[object, Example] = {}
+    for folder in sorted(root.glob("[!.]*/")):
+        for entry in read_entries([folder], report):
+            record = entry.record
+            key = record.html or record.text or record
+            known = by_content.get(
+                key, Example(record, (), owner(record) or entry.origin, entry.origin)
+            )
+            by_content[key] = replace(known, genres=_tidy([*known.genres, folder.name]))
+    return list(by_content.values())
+
+
+def _reporting(values: Iterable[JsonValue | Problem], report: Report) -> Iterator[JsonValue]:
+    for value in values:
+        if isinstance(value, Problem):
+            report(value)
+        else:
+            yield value
+
+
+def _tidy(genres: Iterable[str]) -> tuple[str, ...]:
+    """Spaces and commas separate genres in queries, so a name cannot hold them."""
+    names = (re.sub(r"[\s,]+", "-", genre.strip().lower()) for genre in genres)
+    return tuple(dict.fromkeys(names))
+
+
+def _sites(record: Record) -> tuple[str, ...]:
+    site = site_of(record.url or "")
+    return enclosing_sites(site) if site else ()
+
+
+def owner(record: Record) -> str | None:
+    """Return the widest site that a record is part of: `python.org` for `docs.python.org`."""
+    return next(reversed(_sites(record)), None)

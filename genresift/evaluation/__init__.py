@@ -1,0 +1,1 @@
+"""Measures of quality: the product's own, and both papers' experiments."""

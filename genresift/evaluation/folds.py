@@ -1,0 +1,52 @@
+"""Cross-validation of the whole of training, for a corpus with no test set of its own."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.model_selection import GroupKFold
+
+from genresift.evaluation.report import Section, figures
+from genresift.evaluation.samples import Split, rarest_labels, stratified_folds, subsample
+from genretagger.errors import UserError
+from genretagger.tagger import Tagger
+from genretagger.training.examples import Example, case_of
+from genretagger.training.train import Track, train_model
+
+_T = TypeVar("_T")
+
+
+def evaluate_folds(
+    given: Sequence[Example], *, count: int, by_site: bool, jobs: int, track: Track
+) -> list[Section]:
+    """A record counts as right if its likeliest genre is one of its own."""
+    examples = subsample(given, len(given), at_least=2 * count)
+    groups = [example.group for example in examples]
+    if not by_site:
+        folds = stratified_folds(rarest_labels(examples), count)
+    elif len(set(groups)) >= count:
+        folds = list(GroupKFold(count, shuffle=True, random_state=0).split(groups, groups=groups))
+    else:
+        raise UserError(f"{count} folds by site need records from {count} sites or more.")
+    results = Parallel(jobs, return_as="generator")(delayed(_run)(examples, fold) for fold in folds)
+    right = list(track(results, total=count, description="Training on each fold"))
+    values = {
+        "accuracy": np.concatenate(right).mean(),
+        "standard deviation between folds": np.std([np.mean(fold) for fold in right], ddof=1),
+    }
+    title = f"{len(examples):,} records, {count} folds" + " grouped by site" * by_site
+    return [figures("folds", title, values, "Each fold's model is trained from scratch.")]
+
+
+def _run(examples: list[Example], split: Split) -> list[bool]:
+    train, test = ([examples[row] for row in rows] for rows in split)
+    model = train_model(list(map(case_of, train)), seed=0, jobs=1, track=_silently)
+    tagger = Tagger(model, Path(), "unsaved")
+    scores = (tagger.tag(example.record).scores for example in test)
+    return [max(s, key=s.__getitem__) in e.genres for s, e in zip(scores, test, strict=True)]
+
+
+def _silently(sequence: Iterable[_T], *, total: float, description: str) -> Iterable[_T]:
+    return sequence

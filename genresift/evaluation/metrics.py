@@ -1,0 +1,78 @@
+"""Scores, intervals and significance tests."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+Floats = NDArray[np.float64]
+Marks = NDArray[np.bool_]
+
+_RESAMPLES = 1_000
+
+
+class Quality(NamedTuple):
+    accuracy: Floats
+    precision: Floats
+    recall: Floats
+    f1: Floats
+
+
+def marks(genre_sets: Iterable[Sequence[str] | None], genres: Sequence[str]) -> Marks:
+    """Return a row for each record and a column for each genre."""
+    rows = [[genre in (given or ()) for genre in genres] for given in genre_sets]
+    return np.array(rows, dtype=bool).reshape(len(rows), len(genres))
+
+
+def quality(truth: Marks, said: Marks, weights: Floats | None = None) -> Quality:
+    """Score each column. `weights` counts each record so many times, in a row per resample."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    hits, true, claimed = weights @ (truth & said), weights @ truth, weights @ said
+    return Quality(
+        accuracy=weights @ (truth == said) / weights.sum(axis=-1, keepdims=True),
+        precision=hits / np.maximum(claimed, 1),
+        recall=hits / np.maximum(true, 1),
+        f1=2 * hits / np.maximum(true + claimed, 1),
+    )
+
+
+def micro_f1(truth: Marks, said: Marks) -> float:
+    return float(2 * (truth & said).sum() / max(truth.sum() + said.sum(), 1))
+
+
+def resampled(groups: Sequence[object]) -> Floats:
+    """Draw whole groups with replacement; return how often each record is in each resample."""
+    _, group_of = np.unique(list(map(str, groups)), return_inverse=True)
+    count = group_of.max() + 1
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    return draws[:, group_of].astype(float)
+
+
+def interval(samples: ArrayLike) -> tuple[float, float]:
+    """Return the middle 95%."""
+    low, high = np.nanquantile(np.asarray(samples), [0.025, 0.975])
+    return float(low), float(high)
+
+
+def calibration_error(truth: Marks, scores: Floats, floor: float = 0.1) -> float:
+    """Return the ECE, in bins a tenth wide, of the scores above `floor`. Lower ones are easy."""
+    counted = scores > floor
+    bins = np.minimum(scores[counted] * 10, 9).astype(int)
+    gaps = np.bincount(bins, scores[counted] - truth[counted])
+    return float(np.abs(gaps).sum() / max(counted.sum(), 1))
+
+
+def corrected_t_test(differences: Floats, test_share: float) -> Floats:
+    """Return p for paired differences from overlapping splits (Nadeau and Bengio, 2003)."""
+    runs = len(differences)
+    variance = (1 / runs + test_share / (1 - test_share)) * differences.var(axis=0, ddof=1)
+    t = differences.mean(axis=0) / np.sqrt(np.maximum(variance, 1e-18))
+    return 2 * stats.t.sf(np.abs(t), runs - 1)
+
+
+def mcnemar(first_right: Marks, second_right: Marks) -> float:
+    """Return p for two classifiers erring equally often, with Edwards's continuity correction."""
+    wins, losses = (first_right & ~second_right).sum(), (second_right & ~first_right).sum()
+    return float(stats.chi2.sf(max(abs(wins - losses) - 1, 0) ** 2 / max(wins + losses, 1), 1))
