@@ -4,7 +4,7 @@ import errno
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from index.errors import StoreError
@@ -57,9 +57,15 @@ class Database:
             if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise self._damaged()
 
-    def empty_log(self) -> None:
-        """Wipe the write-ahead log, which holds copies of deleted rows."""
+    def scrub(self) -> None:
+        """Leave no copy of a deleted row in the files.
+
+        Deleting zeroes a row, but not its copies in the write-ahead log, nor the strays that SQLite
+        leaves when it moves rows between pages.
+        """
         with self._connection() as db:
+            with suppress(sqlite3.OperationalError):  # Removing must work on a nearly full disk.
+                db.execute("VACUUM")
             deadline = time.monotonic() + _BUSY_SECONDS
             # It gives up at once, saying 1, while another process is at a checkpoint of its own.
             while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

@@ -141,7 +141,7 @@ class Library:
         if removed:
             self._searcher.close_disowned()
             self._indexer.sweep()
-            self._database.empty_log()
+            self._database.scrub()
             self._upkeep.index_soon()
         return removed
 

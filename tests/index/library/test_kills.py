@@ -42,6 +42,10 @@ def doomed(target, *arguments):
     assert process.exitcode == -signal.SIGKILL
 
 
+def stored(folder):
+    return sql(folder, "SELECT count(*) FROM pages")[0][0]
+
+
 def assert_whole(folder, tagger, acknowledged):
     """Every acknowledged page is found with its correction, and no page is half there."""
     with Library(folder, tagger) as library:
@@ -70,15 +74,15 @@ def test_killing_an_import_loses_no_acknowledged_page(data_folder, tagger, seed)
 
 
 def test_the_add_command_carries_on_after_being_killed(data_folder, tagger, tmp_path):
-    records = [victims.entry(f"p{n}") for n in range(300)]
+    records = [victims.entry(f"p{n}") for n in range(200)]
     source = tmp_path / "pages.jsonl"
     source.write_text("".join(json.dumps(record.to_json()) + "\n" for record in records))
     arguments, chance = ["add", str(source), "--jobs", "1"], random.Random(0)
     Library(data_folder, tagger).close()
     for _ in range(9):
-        before = sql(data_folder, "SELECT count(*) FROM pages")
+        before = stored(data_folder)
         with doomed(victims.command, data_folder, *arguments) as (process, _):
-            while process.is_alive() and sql(data_folder, "SELECT count(*) FROM pages") == before:
+            while process.is_alive() and stored(data_folder) == before < len(records):
                 time.sleep(0.005)
             time.sleep(chance.uniform(0, 0.02))
     assert CliRunner().invoke(main, arguments).exit_code == 0

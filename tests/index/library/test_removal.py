@@ -1,3 +1,5 @@
+import random
+
 from index import segment
 from index.entries import PageCorrection, SiteCorrection
 from index.library import Library
@@ -30,6 +32,19 @@ def test_no_trace_of_any_version_stays_on_disk(library, tagger):
         assert server.search("harbour").total == 8
     library.catch_up()
     assert_index_agrees_with_store(library.folder)
+
+
+def test_no_stray_copy_of_an_address_stays_in_the_store(library):
+    """SQLite leaves some behind when it splits its pages, which takes a few hundred rows."""
+    chance = random.Random(0)
+    names = [f"{chance.getrandbits(64):016x}" + "x" * chance.randrange(200) for _ in range(600)]
+    fill(library, [PageCorrection(f"example.com/{name}", ("faq",)) for name in names])
+    library.add(page(SECRET, "text"))
+    for name in names[::2]:
+        library.undo_page_correction(f"example.com/{name}")
+    library.remove(urls=[SECRET])
+    on_disk = bytes_on_disk(library.folder)
+    assert [name for name in names if name[:16].encode() in on_disk] == names[1::2]
 
 
 def test_a_page_removed_while_its_segment_is_written_does_not_get_in(library, monkeypatch):

@@ -4,7 +4,10 @@ import itertools
 import multiprocessing
 import os
 import sys
+import time
+from contextlib import suppress
 
+import index.intake  # noqa: F401
 import server.app  # noqa: F401
 from genresift.cli import main
 from genretagger.tagger import Tagger
@@ -12,7 +15,8 @@ from index import importing, indexer, upkeep
 from index.library import Library
 from tests.index.library.pages import page
 
-Tagger.load(None).tag(page("warm", "up"))
+TAGGER = Tagger.load()
+TAGGER.tag(page("warm", "up"))
 
 
 def entry(name):
@@ -31,13 +35,13 @@ def endless(prefix):
 
 def add_for_ever(pipe, folder, prefix):
     keep_the_index_busy()
-    with Library(folder, Tagger.load(None)) as library:
+    with Library(folder, TAGGER) as library:
         for added in library.add_many(endless(prefix)):
             pipe.send(added.tagging.url)
 
 
 def add_with_workers(pipe, folder):
-    with Library(folder, Tagger.load(None)) as library:
+    with Library(folder, TAGGER) as library:
         for number, _ in enumerate(library.add_many(endless("w"), jobs=2)):
             if number == 60:
                 pipe.send([worker.pid for worker in multiprocessing.active_children()])
@@ -47,4 +51,7 @@ def command(pipe, folder, *arguments):
     keep_the_index_busy()
     os.environ["GENRESIFT_DATA"] = str(folder)
     sys.stdout = os.fdopen(pipe.fileno(), "w")
-    main(arguments)
+    Tagger.load = lambda _: TAGGER
+    with suppress(SystemExit):
+        main(arguments)
+    time.sleep(60)
