@@ -34,11 +34,9 @@ def _source_items(source: str, since: datetime | None) -> Iterator[Item]:
     path = source
     if source.startswith("file://"):
         path = url2pathname(urlsplit(source).path)
-    # Unlike Path's methods, these take a URL too long for a file name calmly.
+    # Path's own methods would raise on a URL that is too long for a file name.
     if source == "-":
-        yield from files.stream_items(
-            "-", *unpacked(cast(io.BufferedIOBase, sys.stdin.buffer)), None
-        )
+        yield from files.stream_items("-", *unpacked(_standard_input()), None)
     elif os.path.isdir(path):  # noqa: PTH112
         yield from _folder_items(Path(path))
     elif os.path.exists(path):  # noqa: PTH110
@@ -49,6 +47,14 @@ def _source_items(source: str, since: datetime | None) -> Iterator[Item]:
         yield Problem(source, "This is not an http(s) address.")
     else:
         yield Problem(source, "There is no such file or folder, and it is not a web address.")
+
+
+def _standard_input() -> io.BufferedIOBase:
+    try:
+        # A reader of our own: Python aborts if it exits while a thread is waiting in `sys.stdin`.
+        return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    except io.UnsupportedOperation:
+        return cast(io.BufferedIOBase, sys.stdin.buffer)
 
 
 def _folder_items(folder: Path) -> Iterator[Item]:

@@ -14,6 +14,9 @@ from genresift.commands.export import export
 from index.library import Library
 from tests.index.fetch.site import Site, answer, page, stay_on_loopback
 
+COMMAND = [sys.executable, "-c", "from genresift.commands.add import add; add()", "--delay=0"]
+needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
 
 @pytest.fixture(autouse=True)
 def _scratch(tmp_path, monkeypatch):
@@ -113,13 +116,22 @@ def test_a_typed_address_is_fetched_afresh_and_crawled_on_request(site, library)
     assert site.paths.count("/a") == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@needs_signals
+def test_ctrl_c_while_waiting_for_standard_input_ends_cleanly(library):
+    with subprocess.Popen([*COMMAND, "-"], stdin=subprocess.PIPE, text=True) as process:
+        print('{"url": "https://a.example/"}\n' * 200, file=process.stdin, flush=True)
+        while process.poll() is None and not library.count():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130
+
+
+@needs_signals
 @pytest.mark.parametrize("interruption", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_import_resumes(tmp_path, site, library, interruption):
     site.routes = {"/a": page("A"), "/b": site.hang, "/c": page("C")}
     (tmp_path / "links.txt").write_text("\n".join(site.url + path for path in site.routes))
-    command = [sys.executable, "-c", "from genresift.commands.add import add; add()", "links.txt"]
-    with subprocess.Popen([*command, "--delay=0"], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*COMMAND, "links.txt"], stdout=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (library.count() and "/b" in site.paths):
             time.sleep(0.05)
         process.send_signal(getattr(signal, interruption))
