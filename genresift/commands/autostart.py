@@ -17,7 +17,7 @@ from genresift.terminal import printable
 @token_option
 @model_option
 def autostart(undo: bool, port: int, host: str, require_token: bool, model: Path | None) -> None:
-    """Start the server at each login, with these options and today's data folder.
+    """Start the server at each login, with these options and the current data folder.
 
     \b
     Examples:

@@ -16,7 +16,14 @@ host_option = click.option(
     show_default=True,
     help="The address to listen on. Beyond loopback, the token is always required.",
 )
-port_option = click.option("--port", type=click.IntRange(0, 65535), default=5000, show_default=True)
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=5000,
+    show_default=True,
+    metavar="PORT",
+    help="The port to listen on; 0 takes any free one.",
+)
 token_option = click.option(
     "--require-token",
     is_flag=True,
@@ -43,6 +50,8 @@ def serve(
       curl 'localhost:5000/search?q=poem&genre=poetry'
       genresift serve --port 5050 --require-token
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     from genresift.demo import demo_records
     from genretagger.tagger import Tagger
     from index.folder import default_folder
@@ -74,4 +83,6 @@ def serve(
             warn("If others have accounts on this machine, keep them out with --require-token.")
         if not listener.loopback_only:
             warn("Other machines can connect, and the traffic is not encrypted.")
+        # The tagger loads its word lists on first use, which no request should have to wait for.
+        stack.enter_context(ThreadPoolExecutor()).submit(library.tagger.tag, demo_records()[0])
         listener.serve(app)

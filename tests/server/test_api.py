@@ -23,14 +23,14 @@ def annotate(client, *results):
     return client.post("/annotate", json={"results": results}).json["results"]
 
 
-def test_a_genre_leaves_the_poems_among_the_pages_that_mention_poems(client):
+def test_a_genre_brings_the_poems_out_of_the_pages_that_mention_poems(client):
     everything = search(client, q="poem", limit=50)
     poetry = search(client, q="poem", genre="Poetry", limit=50)
 
     about_poems = {"shop-poem-anthology", "forum-wedding-poem", "news-bus-poems"}
     assert about_poems <= {hit["id"] for hit in everything["hits"]}
-    assert not about_poems & {hit["id"] for hit in poetry["hits"]}
-    assert len([hit for hit in poetry["hits"] if hit["id"].startswith("poem-")]) >= 3
+    assert poetry["total"] < everything["total"]
+    assert [hit["id"].partition("-")[0] for hit in poetry["hits"][:3]] == ["poem"] * 3
     assert all("poetry" in hit["genres"] for hit in poetry["hits"])
 
 

@@ -1,0 +1,105 @@
+"""The system's tools are stood in for by scripts that note their arguments, so that no test
+changes what starts at anyone's login."""
+
+import json
+import os
+import plistlib
+import shutil
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from genresift.autostart import AutostartError, login_item
+from genresift.cli import main
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in tools are shell scripts")
+
+SYSTEMD_ANALYZE = shutil.which("systemd-analyze")
+ODD_FOLDER = '/srv/Zoë\'s "100%" $HOME\\n\nExecStartPost=/bin/false'
+
+
+@pytest.fixture
+def tools(tmp_path, monkeypatch):
+    folder = tmp_path / "tools"
+    folder.mkdir()
+    for name in ("systemctl", "launchctl", "reg"):
+        (folder / name).write_text('#!/bin/sh\nprintf "%s\\n" "$*" >> "$0.calls"\n')
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    return folder
+
+
+def calls(tools, name):
+    return (tools / f"{name}.calls").read_text().splitlines()
+
+
+def autostart(*options):
+    return CliRunner().invoke(main, ["autostart", *options])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads a systemd unit")
+def test_the_unit_runs_serve_with_the_options_given_until_undone(tools, tmp_path, data_folder):
+    assert autostart("--port", "0", "--require-token").exit_code == 0
+    assert "--user enable genresift.service" in calls(tools, "systemctl")
+    unit = tmp_path / ".config/systemd/user/genresift.service"
+    line = unit.read_text().partition("ExecStart=:")[2].splitlines()[0]
+    command = json.loads("[" + line.replace('" "', '", "') + "]")
+
+    with subprocess.Popen(command, env={}, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        greeting = process.stdout.readline()
+        process.terminate()
+    assert greeting.startswith(b"Serving 0 pages")
+    assert (data_folder / "token").exists()
+
+    assert "no longer" in autostart("--undo").output
+    assert "--user disable --now genresift.service" in calls(tools, "systemctl")
+    assert not unit.exists()
+    assert "was not set" in autostart("--undo").output
+
+
+@pytest.mark.skipif(not SYSTEMD_ANALYZE, reason="needs systemd-analyze")
+def test_systemd_reads_an_odd_path_as_one_plain_argument(tools):
+    unit = login_item("linux")
+    unit.install([sys.executable, ODD_FOLDER])
+    verify = [SYSTEMD_ANALYZE, "verify", "--man=no", unit.path]
+    done = subprocess.run(
+        verify, env={"SYSTEMD_LOG_LEVEL": "debug"}, capture_output=True, text=True, check=True
+    )
+    [line] = [line for line in done.stdout.splitlines() if "Command Line:" in line]
+    assert line.endswith(r'''s \"100%\" \$HOME\\n\nExecStartPost=/bin/false"''')
+
+
+def test_without_systemd_nothing_is_written(tools):
+    unit = login_item("linux")
+    (tools / "systemctl").write_text("#!/bin/sh\necho Failed to connect to bus >&2; exit 1\n")
+    with pytest.raises(AutostartError, match="Failed to connect"):
+        unit.install(["genresift"])
+    (tools / "systemctl").unlink()
+    with pytest.raises(AutostartError, match="no systemctl"):
+        unit.install(["genresift"])
+    assert not unit.path.exists()
+
+
+def test_a_launchd_agent_is_loaded_replaced_and_removed(tools):
+    agent = login_item("darwin")
+    agent.install(["python", "first"])
+    agent.install(["python", ODD_FOLDER])
+    assert plistlib.loads(agent.path.read_bytes())["ProgramArguments"] == ["python", ODD_FOLDER]
+    assert agent.remove()
+    assert not agent.remove()
+    assert [call.split()[0] for call in calls(tools, "launchctl")] == ["bootstrap", "bootout"] * 2
+
+
+def test_a_windows_run_value_opens_no_console_and_can_be_removed(tools):
+    value = login_item("win32")
+    value.install([r"C:\My Tools\python.exe", "--data", r"C:\My Data"])
+    assert value.remove()
+    added, _, deleted = calls(tools, "reg")
+    assert added.endswith(r'/d "C:\My Tools\pythonw.exe" --data "C:\My Data" /f')
+    assert deleted.startswith(r"delete HKCU\Software\Microsoft\Windows\CurrentVersion\Run /v")
+    with pytest.raises(AutostartError, match="260"):
+        value.install(["python.exe", "x" * 260])
