@@ -77,8 +77,9 @@ function content() {
   if (!report) {
     return [pagePanel.view(genres), !pagePanel.editing && filterPanel.folded(filter, genres)];
   }
-  if (report.summary.total === 0)
+  if (report.summary.total === 0) {
     return [unrecognised(report.engine), filterPanel.folded(filter, genres)];
+  }
   return [filterPanel.forResults(report, filter, genres)];
 }
 

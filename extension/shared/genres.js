@@ -57,7 +57,9 @@ function basisSentence(tagging) {
  * @param {string} [description]
  */
 function genreEvidence(genre, tagging, description) {
-  const percent = `${Math.round(100 * (tagging.scores[genre] ?? 0))}%`;
+  // Only the user is ever certain.
+  const most = tagging.basis === "correction" ? 100 : 99;
+  const percent = `${Math.min(Math.round(100 * (tagging.scores[genre] ?? 0)), most)}%`;
   const meter = element("div", { class: "meter" });
   meter.style.setProperty("--filled", percent);
   const votes = Object.entries(CLASSIFIER_LABELS).flatMap(([classifier, label]) => {

@@ -1,7 +1,7 @@
 """Chromium with the extension loaded, driven the way a user or a screen reader meets it."""
 
 import ipaddress
-import re
+import json
 import shutil
 import time
 from contextlib import contextmanager
@@ -139,6 +139,9 @@ class Chromium:
         page.set_viewport_size({"width": 360, "height": 600})
         tab.page.bring_to_front()
         page.goto(f"{self.origin}/popup/popup.html")
+        # By now it has found its tab, and a page in front takes clicks faster.
+        page.wait_for_selector("#power button", state="attached")
+        page.bring_to_front()
         return Tab(page)
 
     def press_toolbar_button(self, tab):
@@ -194,4 +197,14 @@ def running_chromium(folder, extension, web, direct_ports, **options):
             yield Chromium(context)
         finally:
             context.close()
-    assert_only_loopback(re.findall(r'"remote_address":"([^"]+)"', log.read_text()))
+    _check_net_log(json.loads(log.read_bytes()))
+
+
+def _check_net_log(log):
+    def parameters(name):
+        wanted = log["constants"]["logEventTypes"][name]
+        return [e["params"] for e in log["events"] if e["type"] == wanted and "params" in e]
+
+    attempts = parameters("TCP_CONNECT_ATTEMPT")
+    assert_only_loopback(attempt["address"] for attempt in attempts if "address" in attempt)
+    assert not parameters("UDP_BYTES_SENT")

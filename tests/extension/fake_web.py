@@ -7,6 +7,9 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# Like every port that the tests do not own, this one is routed to the proxy.
+PRETEND_SERVER = "http://localhost:5000"
+
 
 @dataclass
 class Reply:

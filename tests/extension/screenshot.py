@@ -6,12 +6,14 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.extension.chromium import running_chromium
+from tests.extension.engine_pages import RECIPE
 from tests.extension.fake_web import FakeWeb
 from tests.extension.real_server import running_server
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 ADDRESS = "http://localhost:8888/search"
+RECIPE_ADDRESS = "https://smalloven.example/recipes/leek-soup"
 
 
 def main():
@@ -25,6 +27,7 @@ def main():
         ):
             chromium.configure(server=server.address, mode="dim", excluded=["shopping"])
             web.serve(ADDRESS, (HERE / "screenshot.html").read_text(encoding="utf-8"))
+            web.serve(RECIPE_ADDRESS, RECIPE)
             photograph(chromium, ROOT / "docs" / "images" / "extension.png")
 
 
@@ -35,15 +38,24 @@ def photograph(chromium, path):
     options.wait_for_text("Added.")
 
     tab = chromium.open(ADDRESS)
-    tab.click("button", "Only Poetry")
-    popup = chromium.popup(tab)
-    popup.wait_for_text("dimmed.")
-    # Headless browsers have no toolbar, so a picture of the popup is laid over the page.
-    picture = base64.b64encode(popup.page.locator("body").screenshot()).decode()
-    tab.page.evaluate("source => popup.src = source", f"data:image/png;base64,{picture}")
+    tab.click("button", "Only Recipe")
+    filter_popup = chromium.popup(tab)
+    filter_popup.wait_for_text("dimmed.")
+    pictures = [picture_of(filter_popup)]
+    page_popup = chromium.press_toolbar_button(chromium.open(RECIPE_ADDRESS))
+    page_popup.wait_for_text("Save to my pages")
+    pictures.append(picture_of(page_popup))
+
+    # Headless browsers have no toolbar, so pictures of the popup are laid beside the results.
     tab.page.bring_to_front()
-    tab.hover("button", "Poetry", position=1)
-    tab.page.screenshot(path=path, animations="disabled")
+    tab.page.evaluate("all => all.forEach((url, at) => document.images[at].src = url)", pictures)
+    tab.page.mouse.move(0, 0)
+    tab.page.screenshot(path=path)
+
+
+def picture_of(popup):
+    png = popup.page.locator("body").screenshot()
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 if __name__ == "__main__":

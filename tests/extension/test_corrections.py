@@ -18,7 +18,7 @@ def test_a_chip_shows_the_confidence_and_both_votes(chromium, web, server):
         "yes" if genre in saved["votes"][name] else "no" for name in ("adaboost", "lib")
     )
     tab.wait_for_text(f"AdaBoost, on the page {adaboost} LIB, on the address {lib}")
-    tab.wait_for_text(f"{int(saved['scores'][genre] * 100 + 0.5)}% confidence")
+    tab.wait_for_text(f"{min(int(saved['scores'][genre] * 100 + 0.5), 99)}% confidence")
     tab.wait_for_text("Judged from the whole page.")
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.extension.chromium import eventually
 from tests.extension.engine_pages import ENGINES, GOOGLE, RESULTS, SEARXNG, Result
+from tests.extension.fake_web import PRETEND_SERVER
 
 GENRES = [" ".join(result.genres) for result in RESULTS]
 HIDDEN_LINK = """<div class="Ww4FFb"><a href="/goto?url=CAESbgE7q4ylx"><h3>Rain</h3>
@@ -16,12 +17,12 @@ HIDDEN_LINK = """<div class="Ww4FFb"><a href="/goto?url=CAESbgE7q4ylx"><h3>Rain<
 
 def sent_records(chromium, web, url, html):
     """Return what the extension asks the server about a page, as overheard by the proxy."""
-    web.serve("http://localhost:5000/health", '{"name": "genresift"}')
-    chromium.configure(server="http://localhost:5000")
+    web.serve(f"{PRETEND_SERVER}/health", '{"name": "genresift"}')
+    chromium.configure(server=PRETEND_SERVER)
     web.requests.clear()
     tab = chromium.open(web.serve(url, html))
-    eventually(lambda: len(web.requests_to("http://localhost:5000/annotate")), 1)
-    return tab, json.loads(web.requests_to("http://localhost:5000/annotate")[0].body)["results"]
+    eventually(lambda: len(web.requests_to(f"{PRETEND_SERVER}/annotate")), 1)
+    return tab, json.loads(web.requests_to(f"{PRETEND_SERVER}/annotate")[0].body)["results"]
 
 
 @pytest.mark.parametrize("name", ENGINES)
@@ -143,9 +144,10 @@ def test_saved_real_pages_give_exactly_their_organic_results(chromium, web, shar
     with (shared / "serps" / "SOURCES.tsv").open(encoding="utf-8") as file:
         sources = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     assert sources
+    nothing_else = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
     for source in sources:
         html = (shared / "serps" / source["file"]).read_text(encoding="utf-8")
-        tab = chromium.open(web.serve(source["url"], html))
+        tab = chromium.open(web.serve(source["url"], html, headers=nothing_else))
         # The report waits for the page's script, so a count of none is not just an early one.
         report = chromium.report(tab)
         organic = int(source["organic"])

@@ -1,9 +1,11 @@
 """The bar, the badge and the filter in the popup."""
 
+import json
 from dataclasses import replace
 
 from tests.extension.chromium import eventually
 from tests.extension.engine_pages import GOOGLE, RESULTS, Result
+from tests.extension.fake_web import PRETEND_SERVER
 
 ALL = [0, 1, 2, 3, 4]
 
@@ -187,6 +189,24 @@ def test_markup_in_a_title_stays_text(search):
     eventually(lambda: tab.names("StaticText", title), [title])
     assert tab.nodes("dialog")
     assert not tab.nodes("image")
+
+
+def test_a_users_own_genre_names(chromium, web):
+    names = ["lab notes", "constructor", '<b>"x"</b>']
+    taggings = [{"genres": [n], "scores": {n: 0.9}, "votes": {}, "basis": "result"} for n in names]
+    answers = {
+        "health": {"name": "genresift"},
+        "genres": {"genres": [{"name": name, "description": ""} for name in names]},
+        "annotate": {"results": taggings},
+    }
+    for path, answer in answers.items():
+        web.serve(f"{PRETEND_SERVER}/{path}", json.dumps(answer))
+    chromium.configure(server=PRETEND_SERVER)
+    tab = chromium.open(web.serve(GOOGLE.url, GOOGLE.page(RESULTS[:3])))
+    tab.click("button", "Only Lab notes")
+    tab.click("button", 'Only <b>"x"</b>')
+    eventually(tab.visible, [0, 2])
+    assert tab.attributes("genres") == ["lab-notes", *names[1:]]
 
 
 def test_the_engines_scripts_see_no_more_than_the_genres(search):

@@ -4,11 +4,10 @@ import pytest
 
 from tests.extension.chromium import eventually
 from tests.extension.engine_pages import GOOGLE, RECIPE, RESULTS
+from tests.extension.fake_web import PRETEND_SERVER
 from tests.extension.real_server import running_server
 
 TOKEN = "a-token-of-more-than-16-characters"
-# Like every port that the tests do not own, this one leads to the fake web.
-ELSEWHERE = "http://localhost:5000"
 
 
 def assert_untouched(tab):
@@ -32,12 +31,12 @@ def test_a_page_is_tagged_on_opening_and_saved_only_on_a_click(chromium, web, se
 
 
 def test_values_of_form_fields_stay_in_the_browser(chromium, web):
-    web.serve(f"{ELSEWHERE}/health", '{"name": "genresift"}')
-    web.serve(f"{ELSEWHERE}/genres", '{"genres": []}')
-    chromium.configure(server=ELSEWHERE)
+    web.serve(f"{PRETEND_SERVER}/health", '{"name": "genresift"}')
+    web.serve(f"{PRETEND_SERVER}/genres", '{"genres": []}')
+    chromium.configure(server=PRETEND_SERVER)
     chromium.press_toolbar_button(chromium.open(web.serve("https://soups.example/", RECIPE)))
-    eventually(lambda: bool(web.requests_to(f"{ELSEWHERE}/annotate")), True)
-    sent = web.requests_to(f"{ELSEWHERE}/annotate")[0].body
+    eventually(lambda: bool(web.requests_to(f"{PRETEND_SERVER}/annotate")), True)
+    sent = web.requests_to(f"{PRETEND_SERVER}/annotate")[0].body
     assert b"kohlrabi" in sent
     assert b"s3cret" not in sent
 
@@ -86,8 +85,8 @@ def test_a_server_that_is_down_and_then_wants_a_token(chromium, web, spare_port,
 
 
 def test_a_slow_server(chromium, web):
-    web.serve(f"{ELSEWHERE}/health", stall=True)
-    chromium.configure(server=ELSEWHERE)
+    web.serve(f"{PRETEND_SERVER}/health", stall=True)
+    chromium.configure(server=PRETEND_SERVER)
     tab = chromium.open(web.serve(GOOGLE.url, GOOGLE.page()))
     chromium.popup(tab).wait_for_text("is taking too long")
     assert_untouched(tab)
@@ -103,13 +102,13 @@ def test_a_slow_server(chromium, web):
     ],
 )
 def test_another_program_on_the_port_gets_no_search_and_no_token(chromium, web, reply):
-    web.serve(f"{ELSEWHERE}/health", **reply)
-    chromium.configure(server=ELSEWHERE, token=TOKEN)
+    web.serve(f"{PRETEND_SERVER}/health", **reply)
+    chromium.configure(server=PRETEND_SERVER, token=TOKEN)
     tab = chromium.open(web.serve(GOOGLE.url, GOOGLE.page()))
     chromium.popup(tab).wait_for_text("is not Genresift")
     assert_untouched(tab)
-    requests = web.requests_to(ELSEWHERE)
-    assert {request.url for request in requests} == {f"{ELSEWHERE}/health"}
+    requests = web.requests_to(PRETEND_SERVER)
+    assert {request.url for request in requests} == {f"{PRETEND_SERVER}/health"}
     assert not any("Authorization" in request.headers for request in requests)
 
 
