@@ -3,10 +3,9 @@
 import sqlite3
 from dataclasses import replace
 
-from genretagger.tagger import Tagger
-
 from genretagger.errors import RecordError, UnknownGenreError
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import corrections, store, taggings
 from index.database import Database

@@ -1,14 +1,15 @@
 """Every page's genres and site as arrays, so that filters and counts are a few NumPy calls."""
 
+import operator
 import sqlite3
 
 import numpy as np
-from genretagger.tagger import Tagger
 from numpy.typing import NDArray
 
+from genretagger.tagger import Tagger
 from index import store, taggings
 
-_PAGES_AT_ONCE = 2000
+_PAGES_AT_ONCE = 500
 
 
 class Catalogue:
@@ -34,7 +35,7 @@ class Catalogue:
         parts = [self._rows[~np.isin(self.ids, changed)]]
         for start in range(0, len(changed), _PAGES_AT_ONCE):
             pages = taggings.pages(db, self._tagger, changed[start : start + _PAGES_AT_ONCE])
-            parts.append(np.array([self._row(page) for page in pages], self._row_type))
+            parts.append(self._as_rows(pages))
         rows = np.concatenate(parts)
         if len(rows) != store.count(db):
             rows = rows[np.isin(rows["id"], store.ids(db))]
@@ -42,7 +43,7 @@ class Catalogue:
         self._revision = revision
 
     def with_any(self, genres: tuple[str, ...]) -> NDArray[np.bool_]:
-        return self.genres[:, [self.columns[name] for name in genres]].any(axis=1)  # type: ignore[return-value]
+        return np.any(self.genres[:, [self.columns[name] for name in genres]], axis=1)
 
     def in_any(self, domains: tuple[str, ...]) -> NDArray[np.bool_]:
         """Mark the pages whose site is one of `domains`, or ends in one."""
@@ -62,11 +63,15 @@ class Catalogue:
         self.scores: NDArray[np.float32] = rows["scores"]
         self.untagged = len(rows) - int(rows["tagged"].sum())
 
-    def _row(self, page: taggings.TaggedPage) -> tuple[object, ...]:
-        return (
-            page.id,
-            self._site_numbers.setdefault(page.site or "", len(self._site_numbers)),
-            page.by_this_model,
-            [page.tagging.scores[name] for name in self.columns],
-            [name in page.tagging.genres for name in self.columns],
-        )
+    def _as_rows(self, pages: list[taggings.TaggedPage]) -> NDArray[np.void]:
+        rows = np.zeros(len(pages), self._row_type)
+        sites, scores_of = self._site_numbers, operator.itemgetter(*self.columns)
+        rows["id"] = [page.id for page in pages]
+        rows["site"] = [sites.setdefault(page.site or "", len(sites)) for page in pages]
+        rows["tagged"] = [page.by_this_model for page in pages]
+        rows["scores"] = np.reshape([scores_of(p.tagging.scores) for p in pages], (len(pages), -1))
+        genres = rows["genres"]
+        for row, page in enumerate(pages):
+            for name in page.tagging.genres:
+                genres[row, self.columns[name]] = True
+        return rows

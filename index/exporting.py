@@ -3,7 +3,9 @@
 import gzip
 import json
 import lzma
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -47,14 +49,21 @@ def entries(database: Database) -> Iterator[Entry]:
         raise StoreError(f"{len(failures):,} of {len(keys):,} pages were left out. {failures[0]}")
 
 
-def write_file(entries: Iterable[Entry], path: Path) -> None:
-    """Write JSON Lines to a new file that only its owner can read, compressed as its name says."""
+def write(entries: Iterable[Entry], path: Path | None) -> None:
+    """Write JSON Lines to standard output, or to a new file that only its owner can read."""
     try:
-        path.touch(0o600, exist_ok=False)
-        with _OPENERS.get(path.suffix.lower(), open)(path, "wb") as file:
+        with _create(path) if path else nullcontext(sys.stdout.buffer) as file:
             for entry in entries:
                 file.write(json.dumps(entry.to_json()).encode() + b"\n")
+            file.flush()
     except FileExistsError as error:
         raise UserError(f"{path} already exists, and was left alone.") from error
+    except BrokenPipeError:
+        raise  # The reader has seen enough.
     except OSError as error:
-        raise UserError(f"The export to {path} failed: {error.strerror}.") from error
+        raise UserError(f"The export failed and is not complete: {error.strerror}.") from error
+
+
+def _create(path: Path) -> Any:
+    path.touch(0o600, exist_ok=False)
+    return _OPENERS.get(path.suffix.lower(), open)(path, "wb")

@@ -89,15 +89,15 @@ class FullText:
         found.sort(kind="stable")  # It is made of sorted runs, which this sort is quick on.
         return found
 
-    def has_spellings(self, spellings: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        """Say which of these checksums belong to a word of some page, past or present."""
+    def known_spellings(self, spellings: NDArray[np.uint32]) -> list[int]:
+        """Return those of these checksums that belong to a word of some page, past or present."""
         known = np.zeros(len(spellings), bool)
         for part in self._segments.values():
             known |= locate(part.spellings, spellings)[1]
         if self._recent:
             recent = np.sort(np.concatenate([page.spellings for page in self._recent.values()]))
             known |= locate(recent, spellings)[1]
-        return known
+        return spellings[known].tolist()
 
 
 def locate(

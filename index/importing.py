@@ -9,10 +9,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from genretagger.tagger import Tagger
-
 from genretagger.errors import RecordError
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from index import adding, store
 from index.database import Database
 from index.entries import Entry

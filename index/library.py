@@ -142,7 +142,7 @@ class Library:
             self._searcher.close_disowned()
             self._indexer.sweep()
             self._database.scrub()
-            self._upkeep.index_soon()
+            self._upkeep.index_soon(however_few=True)
         return removed
 
     def correct(self, correction: Correction) -> Correction:

@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from genretagger.tagger import Tagger
-
 from genretagger.errors import RecordError
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import store, taggings
 from index.database import Database

@@ -14,11 +14,14 @@ from index.store import Texts
 _WORDS = 32
 _WORDS_BEFORE = 6
 _MAX_CHARS = 320
+_MAX_WORD_CHARS = 36
 # These bound the time that a page of any length can take.
 _WORDS_SEARCHED = 100_000
 _MATCHES_WEIGHED = 128
 
 _SPACE = re.compile(r"\s+")
+_OPENING_SIGN = re.compile(r"(?<!\S)\S+\Z")
+_SENTENCE_END = re.compile(r"\n\W*\Z|[.!?] \Z")
 
 _Match = tuple[int, Phrase]
 """The number of the word at which a phrase starts."""
@@ -34,9 +37,9 @@ def make_snippet(texts: Texts, positions: Mapping[Phrase, Ints]) -> Snippet:
     }
     for field, first, wanted in ((MAIN, opening, positions), (WHOLE, 0, not_in_title)):
         if matches := _matches_in(field, first, wanted):
-            start = max(first, _best_start(matches) - _WORDS_BEFORE)
-            return _quote(texts[field], start, start > first, _highlighted(field, start, positions))
-    return _quote(texts.main, opening, False, set())
+            match = _best_start(matches)
+            return _quote(texts[field], first, match, _highlighted(field, match, positions))
+    return _quote(texts.main, opening, opening, set())
 
 
 def _heading_words(texts: Texts) -> int:
@@ -78,27 +81,33 @@ def _best_start(matches: list[_Match]) -> int:
     return best_start
 
 
-def _highlighted(field: int, start: int, positions: Mapping[Phrase, Ints]) -> set[int]:
+def _highlighted(field: int, match: int, positions: Mapping[Phrase, Ints]) -> set[int]:
+    start, stop = max(match - _WORDS_BEFORE, 0), match + _WORDS
     return {
         number + offset
         for phrase, places in positions.items()
-        for number in _numbers(places, field, start, start + _WORDS).tolist()
+        for number in _numbers(places, field, start, stop).tolist()
         for offset in range(len(phrase))
     }
 
 
-def _quote(text: str, start: int, is_midway: bool, highlighted: set[int]) -> Snippet:
-    words = list(itertools.islice(WORD.finditer(text), start, start + _WORDS + 1))
+def _quote(text: str, opening: int, match: int, highlighted: set[int]) -> Snippet:
+    """Quote from a little before word number `match`, but not from before `opening`."""
+    start = max(opening, match - _WORDS_BEFORE)
+    words = list(itertools.islice(WORD.finditer(text), start, match + _WORDS + 1))
     if not words:
         return Snippet("")
-    quoted = "… " if is_midway else ""
+    skipped = 0 if start == opening else _clean_start(text, words[: match - start + 1])
+    start, words = start + skipped, words[skipped : skipped + _WORDS + 1]
+    quoted = "… " if start > opening else ""
+    end = words[0].start()
+    if sign := _OPENING_SIGN.search(text, max(end - 2, 0), end):
+        quoted += sign[0]
     spans: list[tuple[int, int]] = []
-    end = words[0].start() if start else 0
     for number, word in enumerate(words[:_WORDS], start):
-        between = text[end : word.start()]
-        quoted += _gap(between, word[0]) if quoted else between[-1:].strip()
+        quoted += _gap(text[end : word.start()], word[0])
         begin = len(quoted)
-        quoted += word[0] if len(word[0]) <= 40 else word[0][:39] + "…"
+        quoted += word[0] if len(word[0]) <= _MAX_WORD_CHARS else word[0][:_MAX_WORD_CHARS] + "…"
         end = word.end()
         if number in highlighted:
             joins_last = spans and spans[-1][1] == begin
@@ -107,6 +116,14 @@ def _quote(text: str, start: int, is_midway: bool, highlighted: set[int]) -> Sni
             break
     ending = " …" if words[-1].end() > end else _SPACE.sub(" ", text[end : end + 4]).rstrip()
     return Snippet(quoted + ending, tuple(spans))
+
+
+def _clean_start(text: str, words: list[re.Match[str]]) -> int:
+    """Return which of `words` to start at: one that opens a sentence, or else follows a space."""
+    before = [text[max(word.start() - 3, 0) : word.start()] for word in words]
+    sentences = [i for i, gap in enumerate(before) if _SENTENCE_END.search(gap)]
+    spaced = [i for i, gap in enumerate(before) if gap.endswith(" ")]
+    return (sentences[-1:] or spaced or [0])[0]
 
 
 def _gap(between: str, next_word: str) -> str:

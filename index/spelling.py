@@ -10,6 +10,8 @@ from index.fulltext import FullText
 from index.query import searched_words
 
 _WORD_LENGTHS = range(3, 25)
+# Two mistakes would turn a short word into any other, and a long one into too many to try.
+_TWO_MISTAKE_LENGTHS = range(7, 15)
 _MAX_RESPELLED = 3
 _MAX_CANDIDATES = 12
 
@@ -32,17 +34,16 @@ def suggest(text: str, fulltext: FullText, count_pages: Callable[[str], int]) ->
 
 def _nearest(word: str, fulltext: FullText, count_pages: Callable[[str], int]) -> str | None:
     def commonest(candidates: Iterable[str]) -> str | None:
+        spelled = {analysis.spelling(other): other for other in candidates}
+        known = fulltext.known_spellings(np.sort(np.array(list(spelled), np.uint32)))
         # Slips in the first letter are the rarest.
-        spelled = sorted(candidates, key=lambda other: (other[:1] != word[:1], other))
-        known = fulltext.has_spellings(np.array([*map(analysis.spelling, spelled)], np.uint32))
-        real = [spelled[i] for i in np.flatnonzero(known)[:_MAX_CANDIDATES]]
-        pages = {other: count_pages(analysis.term(other)) for other in real}
-        return max(filter(pages.get, real), key=pages.__getitem__, default=None)
+        real = sorted((spelled[k] for k in known), key=lambda other: (other[:1] != word[:1], other))
+        pages = {other: count_pages(analysis.term(other)) for other in real[:_MAX_CANDIDATES]}
+        return max(filter(pages.get, pages), key=pages.__getitem__, default=None)
 
     if best := commonest(_edits(word)):
         return best
-    # Two mistakes would turn a short word into any other.
-    if len(word) < 7:
+    if len(word) not in _TWO_MISTAKE_LENGTHS:
         return None
     return commonest({twice for once in _slips(word) for twice in _edits(once)})
 

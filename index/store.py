@@ -8,9 +8,8 @@ import zlib
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from genretagger.tagger import Tagger
-
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index.errors import StoreError
 from index.urls import clean_url, enclosing_sites, page_key, site_of

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from genretagger.tagger import Tagger
-
 from genretagger.genres import GenreList
 from genretagger.records import Record
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import corrections, store
 from index.database import Database

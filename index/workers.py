@@ -11,14 +11,13 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Self, TypeVar
 
-from genretagger.tagger import Tagger
-
 from genretagger.errors import ModelError, UserError
+from genretagger.tagger import Tagger
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_TASKS_BEFORE_STARTING = 30
+_TASKS_BEFORE_STARTING = 50
 
 _worker_tagger: Tagger | None = None
 

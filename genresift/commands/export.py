@@ -6,7 +6,7 @@ import click
 
 from genresift.commands.opening import open_library
 from genresift.commands.options import model_option
-from genresift.terminal import print_json, warn
+from genresift.terminal import warn
 
 
 @click.command()
@@ -27,12 +27,9 @@ def export(out: Path | None, model: Path | None) -> None:
       genresift export > library.jsonl
       genresift export --out library.jsonl.gz
     """
-    from index.exporting import write_file
+    from index import exporting
 
     with open_library(model) as library:
-        if out is None:
-            for entry in library.export():
-                print_json(entry.to_json())
-        else:
-            write_file(library.export(), out)
-            warn(f"Exported to {out}.")
+        exporting.write(library.export(), out)
+    if out:
+        warn(f"Exported to {out}.")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 def open_library(model: Path | None) -> "Library":
     from genretagger.tagger import Tagger
-
     from index.folder import default_folder
     from index.library import Library
 

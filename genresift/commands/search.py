@@ -27,10 +27,8 @@ class _WithMinusWords(click.Command):
 @click.argument("words", nargs=-1)
 @click.option("--genre", "genres", multiple=True, metavar="G", help="Only pages of this genre.")
 @click.option("--exclude", multiple=True, metavar="G", help="No pages of this genre.")
-@click.option(
-    "--limit", type=click.IntRange(min=0), default=10, help="Hits to show.  [default: 10]"
-)
-@click.option("--offset", type=click.IntRange(min=0), default=0, help="Hits to skip.")
+@click.option("--limit", default=10, show_default=True, help="Hits to show.")
+@click.option("--offset", default=0, help="Hits to skip.")
 @click.option("--relax", is_flag=True, help="Drop the genre filter if it leaves nothing.")
 @json_option
 @jobs_option

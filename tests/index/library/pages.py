@@ -1,8 +1,10 @@
 """Small pages, and ways to look at a library from outside."""
 
+import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from whoosh.index import open_dir
 
@@ -60,7 +62,12 @@ def assert_index_agrees_with_store(folder):
 
 
 def bytes_on_disk(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    contents = []
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # A segment may be under construction.
+                contents.append(Path(parent, name).read_bytes())
+    return b"".join(contents)
 
 
 class LengthTagger:

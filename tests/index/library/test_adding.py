@@ -8,9 +8,8 @@ import pytest
 
 from genretagger.errors import RecordError, TooLargeError, UnknownGenreError, UserError
 from genretagger.records import Record
-from index import indexer
+from index import indexer, workers
 from index.results import Added
-from index.workers import Workers
 from tests.index.library.pages import (
     assert_index_agrees_with_store,
     fill,
@@ -74,7 +73,8 @@ def test_a_single_page_with_an_unknown_genre_is_refused(library):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_each_entry_is_answered_in_its_place(library, jobs):
+def test_each_entry_is_answered_in_its_place(library, jobs, monkeypatch):
+    monkeypatch.setattr(workers, "_TASKS_BEFORE_STARTING", 10)
     entries = numbered(50)
     entries[3] = RecordError("Line 4 is not JSON.")
     entries[40] = Record(text="nameless")
@@ -123,13 +123,15 @@ def test_a_failing_source_loses_nothing_before_it(library):
     assert library.search("harbour").total == 3
 
 
-def test_a_worker_that_dies_is_reported_in_a_sentence(tagger):
+def test_a_worker_that_dies_is_reported_in_a_sentence(tagger, monkeypatch):
+    monkeypatch.setattr(workers, "_TASKS_BEFORE_STARTING", 0)
+
     class Fatal:
         def __reduce__(self):
             return os._exit, (1,)
 
-    with pytest.raises(UserError, match="worker process died"), Workers(tagger, 2) as workers:
-        list(workers.map(lambda *_: None, range(30))), list(workers.map(max, [Fatal()]))
+    with pytest.raises(UserError, match="worker process died"), workers.Workers(tagger, 2) as pool:
+        list(pool.map(max, [Fatal()]))
 
 
 def test_many_small_imports_make_few_segments(library):

@@ -26,6 +26,10 @@ def test_the_heading_is_not_repeated_and_lines_are_kept_apart(library):
     )
 
 
+def test_a_sign_stays_with_its_word(library):
+    assert marked(library, "Bicycle\n£429 in stock", "bicycle", "Bicycle") == "£429 in stock"
+
+
 def test_a_phrase_is_marked_only_where_it_is_whole(library):
     assert marked(library, "the end of the pier", '"the pier"') == "the end of [the] [pier]"
     assert marked(library, "東京都の天気", "京都") == "東[京都]の天気"
@@ -39,9 +43,16 @@ def test_the_stretch_with_most_of_the_words_is_quoted(library):
     assert "until the [tide] met the [moon] and" in snippet
 
 
+def test_a_snippet_starts_at_a_sentence_or_a_whole_word(library):
+    filler = "and so on " * 9
+    assert marked(library, filler + "it ends. Then the tide", "tide") == "… Then the [tide]"
+    text = filler + "I've been to see the high tide"
+    assert marked(library, text, "tide") == "… been to see the high [tide]"
+
+
 def test_a_megabyte_long_word_does_not_crowd_out_the_match(library):
     snippet = marked(library, "x" * 1_000_000 + " " + "=" * 5000 + " tide", "tide")
-    assert snippet == "x" * 39 + "… [tide]"
+    assert snippet == "x" * 36 + "… [tide]"
 
 
 @settings(max_examples=300)
