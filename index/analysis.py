@@ -1,25 +1,14 @@
 """Text into words, and words into the terms that are indexed and searched for."""
 
-import functools
 import re
 import threading
 import unicodedata
 import zlib
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
 
-import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 
-VERSION = f"2 {Stemmer.version()} {unicodedata.unidata_version}"
+VERSION = f"3 {Stemmer.version()} {unicodedata.unidata_version}"
 """An index made under another version is rebuilt. Raise the number when terms or files change."""
-
-TITLE, MAIN, WHOLE = range(3)
-FIELD_SHIFT = 30
-"""A position is its field, shifted by this, plus the number of the word in that field."""
 
 _MAX_WORD_CHARS = 64
 
@@ -45,14 +34,6 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
-class Analysed(NamedTuple):
-    """One page, as the index holds it."""
-
-    positions: dict[str, bytes]  # For each term, its positions as packed 32-bit numbers.
-    lengths: tuple[int, ...]  # The number of words in each field.
-    spellings: NDArray[np.uint32]  # Checksums of its words before stemming.
-
-
 def words(text: str) -> list[str]:
     return WORD.findall(text)
 
@@ -70,31 +51,10 @@ def spelling(folded: str) -> int:
     return zlib.crc32(folded.encode())
 
 
-def term(word: str) -> str:
-    return _analyse_word(word[:_MAX_WORD_CHARS])[0]
-
-
-def analyse(fields: Iterable[str]) -> Analysed:
-    by_word: defaultdict[str, list[int]] = defaultdict(list)
-    lengths = []
-    for field, text in enumerate(fields):
-        found = words(text)
-        lengths.append(len(found))
-        for position, word in enumerate(found, field << FIELD_SHIFT):
-            by_word[word].append(position)
-    by_term: dict[str, list[int]] = {}
-    spellings = []
-    for word, places in by_word.items():
-        stem, checksum = _analyse_word(word[:_MAX_WORD_CHARS])
-        if (earlier := by_term.setdefault(stem, places)) is not places:
-            earlier += places
-        spellings.append(checksum)
-    positions = {stem: array("I", sorted(places)).tobytes() for stem, places in by_term.items()}
-    return Analysed(positions, tuple(lengths), np.array(spellings, np.uint32))
-
-
-@functools.lru_cache(maxsize=100_000)
-def _analyse_word(word: str) -> tuple[str, int]:
-    folded = fold(word)
+def stems(folded: list[str]) -> list[str]:
     with _stemmer_lock:
-        return _stemmer.stemWord(folded), spelling(folded)
+        return _stemmer.stemWords(folded)
+
+
+def term(word: str) -> str:
+    return stems([fold(word)])[0]

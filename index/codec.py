@@ -5,21 +5,14 @@ Its own codec pickles every posting, which is several times slower to read and t
 
 from array import array
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
 from whoosh.formats import Positions
 from whoosh.matching import ListMatcher
 
-
-class Postings(NamedTuple):
-    """One term's documents, its count in each, and all its positions in the same order."""
-
-    documents: NDArray[np.uint32]
-    counts: NDArray[np.uint32]
-    positions: NDArray[np.uint32]
+from index.inversion import Packed, Postings
 
 
 class ArrayCodec(W3Codec):
@@ -55,29 +48,25 @@ class ArrayMatcher(ListMatcher):
 
 
 class _Writer:
+    """Takes all of a term's postings in one call."""
+
     def __init__(self, file: Any) -> None:
         self._file = file
 
     def start_postings(self, *_: object) -> None:
-        self._documents: list[int] = []
-        self._counts: list[int] = []
-        self._positions: list[bytes] = []
+        pass
 
-    def add_posting(self, document: int, count: int, positions: bytes, _length: None) -> None:
-        self._documents.append(document)
-        self._counts.append(count)
-        self._positions.append(positions)
-
-    def finish_postings(self) -> W3TermInfo:
-        documents, counts = self._documents, self._counts
-        data = b"".join([array("I", documents + counts), *self._positions])
-        info = W3TermInfo(
-            weight=sum(counts),
+    def add_posting(self, documents: Packed, counts: Packed, positions: Packed, _: None) -> None:
+        self._terminfo = W3TermInfo(
+            weight=len(positions),
             df=len(documents),
-            maxweight=max(counts),
+            maxweight=max(counts.tolist()),
             minid=documents[0],
             maxid=documents[-1],
         )
-        info.set_extent(self._file.tell(), len(data))
+        data = documents.tobytes() + counts.tobytes() + positions.tobytes()
+        self._terminfo.set_extent(self._file.tell(), len(data))
         self._file.write(data)
-        return info
+
+    def finish_postings(self) -> W3TermInfo:
+        return self._terminfo

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from index import segment, store
-from index.analysis import Analysed, analyse
 from index.indexer import checksums
+from index.inversion import Ints, Inverted, Packed
 
-Ints = NDArray[np.int64]
+Part = segment.Segment | Inverted
 
 PAGE_SHIFT = 32
 """An occurrence is its page's id, shifted by this, plus its position in the page."""
@@ -26,7 +26,7 @@ class FullText:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._segments: dict[str, segment.Segment] = {}
-        self._recent: dict[int, Analysed] = {}
+        self._recent: list[Inverted] = []
         self._ids: Ints | None = None
         self.lengths: Ints = np.zeros((0, 3), np.int64)
         """The number of words in each field of each page that was last given to `cover`."""
@@ -59,45 +59,46 @@ class FullText:
         """Make the pages with these ids, which are in ascending order, searchable."""
         if ids is self._ids:
             return
-        self.lengths = np.zeros((len(ids), 3), np.int64)
-        on_disk = np.zeros(len(ids), bool)
-        for part in self._segments.values():
+        lengths = np.zeros((len(ids), 3), np.int64)
+        covered = np.zeros(len(ids), bool)
+
+        def take(part: Part) -> bool:
+            """Use a part, unless its pages are gone or another part has them."""
             rows, live = locate(ids, part.ids)
-            self.lengths[rows] = part.lengths[live]
-            on_disk[rows] = True
-        self._recent = {
-            page_id: self._recent.get(page_id) or analyse(store.read_text(db, page_id))
-            for page_id in ids[~on_disk].tolist()
-        }
-        if self._recent:
-            self.lengths[~on_disk] = [page.lengths for page in self._recent.values()]
-        self._ids = ids
+            if not live.any() or covered[rows].any():
+                return False
+            lengths[rows], covered[rows] = part.lengths[live], True
+            return True
+
+        for part in self._segments.values():
+            take(part)
+        self._recent = list(filter(take, self._recent))
+        if missing := ids[~covered].tolist():
+            self._recent.append(Inverted((page, store.read_text(db, page)) for page in missing))
+            take(self._recent[-1])
+        self._ids, self.lengths = ids, lengths
 
     def occurrences(self, term: str) -> Ints:
         """Return every occurrence of `term`, in order. Some may be in pages since replaced."""
-        recent = {i: p.positions[term] for i, p in self._recent.items() if term in p.positions}
-        ids = [np.array(list(recent), np.int64)]
-        counts = [np.array([len(packed) // 4 for packed in recent.values()], np.uint32)]
-        positions = [np.frombuffer(b"".join(recent.values()), np.uint32)]
-        for part in self._segments.values():
-            if postings := part.postings(term):
-                ids.append(part.ids[postings.documents])
-                counts.append(postings.counts)
-                positions.append(postings.positions)
-        found = np.repeat(np.concatenate(ids) << PAGE_SHIFT, np.concatenate(counts).astype(np.intp))
-        found += np.concatenate(positions)
-        found.sort(kind="stable")  # It is made of sorted runs, which this sort is quick on.
-        return found
+        lists = [(part.ids, found) for part in self._parts() if (found := part.postings(term))]
+        if not lists:
+            return np.zeros(0, np.int64)
+        pages = np.concatenate([ids[postings.documents] for ids, postings in lists])
+        counts = np.concatenate([postings.counts for _, postings in lists], dtype=np.intp)
+        occurrences = (pages << PAGE_SHIFT).repeat(counts)
+        occurrences += np.concatenate([postings.positions for _, postings in lists])
+        occurrences.sort(kind="stable")  # It is made of sorted runs, which this sort is quick on.
+        return occurrences
 
-    def known_spellings(self, spellings: NDArray[np.uint32]) -> list[int]:
+    def known_spellings(self, spellings: Packed) -> list[int]:
         """Return those of these checksums that belong to a word of some page, past or present."""
         known = np.zeros(len(spellings), bool)
-        for part in self._segments.values():
+        for part in self._parts():
             known |= locate(part.spellings, spellings)[1]
-        if self._recent:
-            recent = np.sort(np.concatenate([page.spellings for page in self._recent.values()]))
-            known |= locate(recent, spellings)[1]
         return spellings[known].tolist()
+
+    def _parts(self) -> list[Part]:
+        return [*self._segments.values(), *self._recent]
 
 
 def locate(

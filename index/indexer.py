@@ -14,8 +14,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from index import segment, store
-from index.analysis import Analysed, analyse
 from index.database import Database
+from index.inversion import Inverted
 
 SEGMENT_PAGES = 1000
 """A segment's capacity. It bounds the memory to write one, and the work that a removal causes."""
@@ -95,7 +95,7 @@ class Indexer:
             return
         name = f"segment-{secrets.token_hex(8)}"
         self.folder.mkdir(0o700, exist_ok=True)
-        segment.write(self.folder / name, self._analysed(pages))
+        segment.write(self.folder / name, Inverted(self._texts(pages)))
         checksum = segment.checksum(self.folder / name)
         with self._database.writing() as db:
             gone = [page.key for page in pages if store.key_of(db, page.id) is None]
@@ -107,11 +107,11 @@ class Indexer:
             db.executemany("UPDATE pages SET segment = ? WHERE id = ?", rows)
             _disown(db, merged)
 
-    def _analysed(self, pages: list[_Page]) -> Iterator[tuple[int, Analysed]]:
+    def _texts(self, pages: list[_Page]) -> Iterator[tuple[int, tuple[str, ...]]]:
         for page in sorted(pages):
             with self._database.reading() as db:
                 texts = store.read_text(db, page.id) if store.key_of(db, page.id) else ("", "", "")
-            yield page.id, analyse(texts)
+            yield page.id, texts
 
     def _sweep(self) -> None:
         with self._database.reading() as db:

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from index.analysis import FIELD_SHIFT
-from index.fulltext import PAGE_SHIFT, FullText, Ints, locate
+from index.fulltext import PAGE_SHIFT, FullText, locate
+from index.inversion import FIELD_SHIFT, Ints, starts_of_runs
 from index.query import Phrase
 
 
@@ -33,11 +32,11 @@ class Matcher:
     def find(self, phrase: Phrase) -> Found:
         starts = self._starts(phrase)
         fields = starts >> FIELD_SHIFT
-        run_starts = np.flatnonzero(_differs_from_last(fields))
+        run_starts = np.flatnonzero(starts_of_runs(fields))
         run_lengths = np.diff(run_starts, append=len(fields))
         page_ids, run_fields = np.divmod(fields[run_starts], 1 << PAGE_SHIFT - FIELD_SHIFT)
         run_rows, live = locate(self._ids, page_ids)
-        is_first = _differs_from_last(run_rows)
+        is_first = starts_of_runs(run_rows)
         counts = np.zeros((is_first.sum(), 3), np.int64)
         counts[is_first.cumsum() - 1, run_fields[live]] = run_lengths[live]
         return Found(starts, run_rows[is_first], counts)
@@ -52,9 +51,3 @@ class Matcher:
         for offset in others:
             starts = starts[locate(self._terms[phrase[offset]], starts + offset)[1]]
         return starts
-
-
-def _differs_from_last(values: Ints) -> NDArray[np.bool_]:
-    differs = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=differs[1:])
-    return differs

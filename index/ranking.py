@@ -9,8 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from index.analysis import MAIN, TITLE, WHOLE
-from index.fulltext import Ints
+from index.inversion import MAIN, TITLE, WHOLE, Ints
 from index.matching import Found
 from index.query import Phrase, Query
 

@@ -5,56 +5,39 @@ call or more per word, so postings go in and come out here a whole list at a tim
 """
 
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from whoosh import fields
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import EmptyIndexError
 from whoosh.reading import TermNotFound
 
 from index import analysis
-from index.codec import ArrayCodec, ArrayPositions, Postings
+from index.codec import ArrayCodec, ArrayPositions
+from index.inversion import Ints, Inverted, Packed, Postings
 
 FIELD = "text"
 _ARRAYS = "pages.npz"
 
 
-def write(folder: Path, pages: Iterable[tuple[int, analysis.Analysed]]) -> None:
-    """Write a segment of (page id, page) pairs into a new folder."""
-    ids, lengths, spellings = [], [], []
-    # Two lists for each term: a tuple for each posting would keep the garbage collector busy.
-    postings: defaultdict[str, tuple[list[int], list[bytes]]] = defaultdict(lambda: ([], []))
-    for number, (page_id, page) in enumerate(pages):
-        ids.append(page_id)
-        lengths.append(page.lengths)
-        spellings.append(page.spellings)
-        for term, positions in page.positions.items():
-            numbers, packed = postings[term]
-            numbers.append(number)
-            packed.append(positions)
-
+def write(folder: Path, pages: Inverted) -> None:
+    """Write a segment into a new folder."""
     folder.mkdir()
     schema = fields.Schema(page=fields.STORED, **{FIELD: fields.FieldType(ArrayPositions(), None)})
     index = FileStorage(str(folder)).create_index(schema)
     writer = index.writer(codec=ArrayCodec())
-    for page_id in ids:
+    for page_id in pages.ids.tolist():
         writer.add_document(page=page_id)
     terms = writer.fieldwriter
     terms.start_field(FIELD, schema[FIELD])
-    for term in sorted(postings):
+    for term, postings in pages:
         terms.start_term(term.encode())
-        for number, positions in zip(*postings.pop(term), strict=True):
-            terms.add(number, len(positions) // 4, positions, None)
+        terms.add(*postings, None)
         terms.finish_term()
     terms.finish_field()
     writer.commit()
-    np.savez(
-        folder / _ARRAYS, ids=ids, lengths=lengths, spellings=np.unique(np.concatenate(spellings))
-    )
+    np.savez(folder / _ARRAYS, ids=pages.ids, lengths=pages.lengths, spellings=pages.spellings)
 
 
 def checksum(folder: Path) -> int:
@@ -75,9 +58,9 @@ class Segment:
         self._files = _files(folder)
         self._as_opened = self._file_states()
         with np.load(folder / _ARRAYS) as arrays:
-            self.ids: NDArray[np.int64] = arrays["ids"]
-            self.lengths: NDArray[np.int64] = arrays["lengths"]
-            self.spellings: NDArray[np.uint32] = arrays["spellings"]
+            self.ids: Ints = arrays["ids"]
+            self.lengths: Ints = arrays["lengths"]
+            self.spellings: Packed = arrays["spellings"]
         # With `mmap`, Whoosh copies the whole file into memory.
         self._reader = FileStorage(str(folder), supports_mmap=False).open_index().reader()
 

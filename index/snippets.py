@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from index.analysis import FIELD_SHIFT, MAIN, TITLE, WHOLE, WORD
-from index.fulltext import Ints
+from index.analysis import WORD
+from index.inversion import FIELD_SHIFT, MAIN, TITLE, WHOLE, Ints
 from index.query import Phrase
 from index.results import Snippet
 from index.store import Texts

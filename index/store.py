@@ -163,7 +163,7 @@ def read_record(db: sqlite3.Connection, page_id: int) -> Record:
 
 
 def _pack(value: object) -> bytes:
-    return zlib.compress(json.dumps(value).encode(), 3)
+    return zlib.compress(json.dumps(value).encode(), 1)
 
 
 def _unpack(db: sqlite3.Connection, column: str, page_id: int) -> Any:

@@ -154,7 +154,7 @@ def test_search_is_identical_to_an_exhaustive_one(tmp_path_factory, tagger, step
                 assert writer.remove(urls=[value]) == (held.pop(value, None) is not None)
             else:
                 writer.correct(value)
-            assert reader.search().total == len(held)
+            assert reader.search().total == len(held)  # So that it has a past to keep up from.
         pages = [Reading(writer, record) for record in held.values()]
         for asked in queries:
             check(reader, pages, asked)

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from index import analysis
+from index.inversion import Inverted
 from index.snippets import make_snippet
 from index.store import Texts
 from tests.index.library.pages import page
@@ -61,9 +62,9 @@ def test_a_megabyte_long_word_does_not_crowd_out_the_match(library):
 )
 def test_highlights_are_the_word_in_any_text(pieces):
     texts = Texts("", "".join(pieces), "")
-    packed = analysis.analyse(texts).positions.get("tide", b"")
-    positions = np.sort(np.frombuffer(packed, np.uint32)).astype(np.int64)
+    postings = Inverted([(1, texts)]).postings("tide")
+    positions = np.array(postings.positions if postings else [], np.int64)
     snippet = make_snippet(texts, {("tide",): positions})
     assert "".join(run for run, _ in snippet.pieces()) == snippet.text
-    assert bool(snippet.highlights) == bool(packed)
+    assert bool(snippet.highlights) == bool(postings)
     assert {analysis.term(snippet.text[a:b]) for a, b in snippet.highlights} <= {"tide"}
