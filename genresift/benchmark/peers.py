@@ -51,7 +51,7 @@ class Fts5:
         self._db = sqlite3.connect(folder / "fts5.sqlite")
         with self._db as db:
             db.execute("CREATE VIRTUAL TABLE pages USING fts5(title, text, tokenize=porter)")
-            db.execute("CREATE TABLE genres (page, genre, PRIMARY KEY (page, genre)) WITHOUT ROWID")
+            db.execute("CREATE TABLE genres (page INTEGER, genre TEXT, UNIQUE (page, genre))")
             for row, (title, text, genres) in enumerate(documents, 1):
                 db.execute("INSERT INTO pages VALUES (?, ?)", [title, text])
                 db.executemany("INSERT INTO genres VALUES (?, ?)", [(row, g) for g in genres])

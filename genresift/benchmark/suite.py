@@ -151,6 +151,8 @@ class Suite:
 def _search_times(folder: Path, questions: list[Question]) -> tuple[list[float], float | None]:
     """Time each question through HTTP, and return the server's peak memory too."""
     with serving(folder) as server, closing(Client(server.port)) as client:
+        # The first page to be tagged and the first search load what the later ones reuse.
+        client.ask("/annotate", {"results": [{"text": "A first page."}]})
         client.ask(questions[0].path())
         times = milliseconds(client.ask, [question.path() for question in questions])
         return times, peak_megabytes(server.pid)
