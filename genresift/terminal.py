@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -62,4 +63,5 @@ class Problems:
 
 
 def warn(message: str) -> None:
-    click.echo(printable(message), err=True)
+    # A progress bar replaces `sys.stderr` to keep lines above itself, which Click would bypass.
+    print(printable(message), file=sys.stderr)

@@ -28,11 +28,11 @@ def explain(model: Model, record: Record, page: Page | None, genre: str) -> list
     encoded = encode(evidence, model.vocabularies)
     column = model.genres.index(genre)
     effects = {view: np.zeros(len(model.vocabularies[view])) for view in evidence.views}
-    for name, trust in zip(stacker.voters, stacker.weights[:, :, column], strict=True):
+    for name, trust in zip(stacker.voters, stacker.weights[:, column], strict=True):
         voter = model.voters[name]
         if isinstance(voter, LinearVoter):
             row = encoded.rows[voter.view]
-            effect = row.weights * (voter.weights[row.columns] @ (voter.scales * trust))
+            effect = row.weights * voter.weights[row.columns, column] * voter.scales[column] * trust
             np.add.at(
                 effects[voter.view], model.vocabularies[voter.view].term_of[row.columns], effect
             )
@@ -40,7 +40,7 @@ def explain(model: Model, record: Record, page: Page | None, genre: str) -> list
             values = voter.values(encoded)
             # Trees also learn from what a page lacks, which would explain little.
             effect = voter.trees.contributions(values, column) * (values > 0)
-            effects["page"][voter.columns] += trust[column] * effect
+            effects["page"][voter.columns] += trust * effect
 
     totals: dict[tuple[str, str], float] = {}
     for view, effect in effects.items():

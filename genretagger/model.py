@@ -83,21 +83,28 @@ Voter = LinearVoter | BoostedVoter | LibVoter
 
 @dataclass(frozen=True)
 class Stacker:
-    """A logistic regression for records with these clues, on every voter's score for every genre.
+    """Turns the votes on a record with these clues into probabilities.
 
-    `weights[v, a, b]` is how voter v's score for genre a bears on genre b.
+    The evidence for a genre is its scores weighed by voter. A whole set of genres, a row of `sets`,
+    is as likely as its bias plus its members' evidence. So genres that seldom share a page compete,
+    and a recipe is also informative. A genre that is in no set is judged by its evidence alone.
     """
 
     clues: list[Clue]
     voters: list[str]
-    weights: NDArray[np.float32]
+    weights: NDArray[np.float64]
     intercepts: Scores
+    sets: NDArray[np.bool_]
+    set_biases: Scores
     thresholds: Scores
 
     def probabilities(self, votes: NDArray[np.float64]) -> Scores:
         """Take scores indexed by voter and genre, after any leading axes."""
-        log_odds = np.tensordot(votes, self.weights, axes=2) + self.intercepts
-        return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+        evidence = (votes * self.weights).sum(axis=-2) + self.intercepts
+        log_odds = evidence @ self.sets.T + self.set_biases
+        odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
+        in_sets = odds @ self.sets / odds.sum(axis=-1, keepdims=True)
+        return np.where(self.sets.any(axis=0), in_sets, (1 + np.tanh(evidence / 2)) / 2)
 
 
 @dataclass(frozen=True)

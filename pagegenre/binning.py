@@ -25,7 +25,9 @@ class Splits:
     @classmethod
     def of(cls, X: sparse.csc_array) -> Self:
         """Put each feature's thresholds at zero and at quantiles of its other values."""
-        features, thresholds, bin_of_value = [], [], []
+        features: list[int] = []
+        thresholds: list[float] = []
+        bin_of_value = []
         for feature in range(X.shape[1]):
             values = X.data[X.indptr[feature] : X.indptr[feature + 1]]
             count = min(len(values) // _VALUES_PER_CUT + 1, _MAX_CUTS)

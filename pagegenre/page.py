@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from pagegenre.limits import check_size, check_tags, check_tree
 
@@ -19,10 +19,16 @@ _MIN_MAIN_TEXT_CHARS = 100
 _NOT_CONTENT = ["script", "style", "svg", "noscript", "template", "link"]
 _STYLING_ATTRIBUTES = ("style", "data-ad", "data-advertisement", "data-text-ad")
 
+# Only the outermost of each kind, or nested ones would have their text read many times over.
+_HEADINGS = ":is(h1, h2, h3, h4, summary, dt):not(:is(h1, h2, h3, h4, summary, dt) *)"
+_LINKS = "a[href]:not(a *)"
+_FIELDS = "input:not([type=hidden i]), select, textarea, button:not(button *)"
+
 # These read the parser's own output, where "<" and quotes in values are always escaped.
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _NAMING_ATTRIBUTE = re.compile(r' (?:class|id|role|itemprop)="([^"]*)"')
 _ITEM_TYPE = re.compile(r' itemtype="[^"]{0,100}/(\w+)"')
+_LIST_WITHOUT_LINKS = re.compile(r"<ul[ >](?:[^<]++|<(?!a |/?ul[ >]))*+</ul>")
 _JSON_LD_TYPE = re.compile(r'"@type"\s*+:\s*+(?:\[\s*+)?"(\w+)"')
 
 
@@ -68,21 +74,25 @@ def parse_html(html: str, *, url: str | None = None, title: str | None = None) -
     """Parse a page as a browser does. `title` stands in where the page has none of its own."""
     check_size(html)
     check_tags(html)
-    tree = LexborHTMLParser(html.removeprefix("\ufeff"), scripting=True)
+    # Mutation events take time in the square of a menu's options.
+    tree = LexborHTMLParser(
+        html.removeprefix("\ufeff"), scripting=True, options=LexborDocumentOptions.WO_EVENTS
+    )
     json_ld = " ".join(node.text() for node in tree.css('script[type="application/ld+json"]'))
     tree.strip_tags(_NOT_CONTENT, recursive=True)
     tags, level_widths = _measure(tree)
+    tree.strip_tags(["option"])
     for attribute in _STYLING_ATTRIBUTES:
         for node in tree.css(f"[{attribute}]"):
             del node.attrs[attribute]
     content = _COMMENT.sub("", tree.html or "")
 
-    links = tree.css("a[href]")[:_MAX_ITEMS]
-    fields = tree.css("input:not([type=hidden i]), select, textarea, button")[:_MAX_ITEMS]
+    links = tree.css(_LINKS)[:_MAX_ITEMS]
+    fields = tree.css(_FIELDS)[:_MAX_ITEMS]
     markup = Markup(
         tags=tags,
         level_widths=level_widths,
-        headings=[_label(node) for node in tree.css("h1, h2, h3, h4, summary, dt")[:_MAX_ITEMS]],
+        headings=[_label(node) for node in tree.css(_HEADINGS)[:_MAX_ITEMS]],
         link_targets=[link.attrs.get("href") or "" for link in links],
         link_texts=[_label(link) for link in links],
         names=set(_NAMING_ATTRIBUTE.findall(content)),
@@ -99,17 +109,20 @@ def _measure(tree: LexborHTMLParser) -> tuple[Counter[str], list[int]]:
     """Count the elements by name and by depth."""
     tags: Counter[str] = Counter()
     widths: list[int] = []
+    summed_depth = 0
     level = tree.css(":root")
     while level:
         tags.update([node.tag or "" for node in level])
         widths.append(len(level))
-        check_tree(len(widths), sum(widths))
+        summed_depth += len(widths) * len(level)
+        check_tree(len(widths), sum(widths), summed_depth)
         level = [child for node in level for child in node.iter() if child.is_element_node]
     return tags, widths
 
 
 def _texts(html: str) -> tuple[str, str]:
-    tree = HTMLTree.parse(html)
+    # The extractor takes any list near the top of the tree for a menu, ingredients included.
+    tree = HTMLTree.parse(_LIST_WITHOUT_LINKS.sub(r"<div><div><div>\g<0></div></div></div>", html))
     text = extract_plain_text(tree, alt_texts=False)
     main_text = extract_plain_text(tree, alt_texts=False, main_content=True)
     # The extractor sometimes takes the article for a newsletter box and keeps only its comments.

@@ -59,7 +59,8 @@ def best_first(relevance: NDArray[np.float64], redundancy: NDArray[np.float64]) 
 
     The merit of k features is Σ relevance / √(k + 2 Σ redundancy of each pair).
     """
-    best_merit, best, stale = -1.0, (), 0
+    best: tuple[int, ...] = ()
+    best_merit, stale = -1.0, 0
     frontier: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
     seen = set()
     while frontier and stale < _PATIENCE:

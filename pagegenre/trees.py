@@ -1,6 +1,7 @@
 """Boosted trees as arrays, walked for all genres at once."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ class Trees:
         """Share a genre's log-odds out among the features, by how each test moved the vote."""
         path = self._path(values)
         shares = np.zeros(len(values))
-        for node, child in zip(path, path[1:], strict=False):
+        for node, child in pairwise(path):
             moved = self._votes_at(child) - self._votes_at(node)
             np.add.at(shares, self._test_at(node)[0][genre], moved[genre])
         return shares

@@ -28,7 +28,7 @@ chart_option = click.option(
 
 
 def labelled(path: Path, part: str | None = None) -> list["Example"]:
-    """Read records, or that `part` of a corpus folder. Figures with records missing would mislead."""
+    """Read records, or `part` of a corpus. A bad one stops it, as the figures would mislead."""
     from genresift.corpus import corpus_file, read_examples
 
     problems = Problems()

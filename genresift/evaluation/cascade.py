@@ -29,7 +29,9 @@ def evaluate_hidden_labels(given: Sequence[Example], limit: int) -> list[Section
     if sites.max() + 1 < _PARTS:
         raise UserError(f"This needs pages from at least {_PARTS} sites.")
     part = np.random.default_rng(0).permutation(sites.max() + 1)[sites] % _PARTS
-    known, hidden, test = (np.flatnonzero(rows) for rows in (part == 0, part > 1, part == 1))
+    known, hidden, test = (
+        np.flatnonzero(rows).tolist() for rows in (part == 0, part > 1, part == 1)
+    )
 
     labeller = Labeller([examples[row] for row in known])
     guesses = labeller.label(pages_of([examples[row] for row in hidden]))
@@ -51,7 +53,7 @@ def evaluate_hidden_labels(given: Sequence[Example], limit: int) -> list[Section
         "right, of those classified": right / max(len(accepted), 1),
     }
     for name, (rows, labels) in lessons.items():
-        said = UrlBayes().fit(urls[rows], labels[rows]).predict(urls[test])
+        said = UrlBayes().fit(list(urls[rows]), labels[rows]).predict(list(urls[test]))
         values[f"LIB's weighted F1 from {name}"] = f1_score(truth[test], said, average="weighted")
     note = sample_note(len(examples), len(given))
     return [figures("hidden_labels", "Labelling pages to train LIB", values, note)]
@@ -71,10 +73,11 @@ def evaluate_left_out(given: Sequence[Example], genres: Sequence[str], limit: in
         strange = np.array([genre in examples[row].genres for row in test])
         refused = np.array([guess is None for guess in guesses])
         right = np.array([g in examples[row].genres for g, row in zip(guesses, test, strict=True)])
+        classified = max((~strange & ~refused).sum(), 1)
         rows.append({
             "left out": genre,
             "its pages unclassified": refused[strange].mean(),
             "other pages unclassified": refused[~strange].mean(),
-            "other pages right, if classified": right[~strange].sum() / max((~strange & ~refused).sum(), 1),
+            "other pages right, if classified": right[~strange].sum() / classified,
         })  # fmt: skip
     return [Section("left_out", "A genre left out", rows, sample_note(len(examples), len(given)))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 
 from genresift.terminal import printable
@@ -46,7 +47,7 @@ def line_chart(title: str, axis: str, positions: Sequence[int], series: Series) 
         shapes.append(_text(x, bottom + 20, f"{position:,}", "middle"))
     for colour, values in _coloured(series).items():
         points = [(x, bottom - _PLOT_HEIGHT * value) for x, value in zip(xs, values, strict=True)]
-        shapes += [_line(*a, *b, colour, 2) for a, b in zip(points, points[1:], strict=False)]
+        shapes += [_line(*a, *b, colour, 2) for a, b in pairwise(points)]
         shapes += [_dot(*point, colour, 4) for point in points]
     return _document(title, series, shapes, bottom + 56)
 

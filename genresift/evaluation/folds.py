@@ -1,8 +1,7 @@
 """Cross-validation of the whole of training, for a corpus with no test set of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -13,9 +12,7 @@ from genresift.evaluation.samples import Split, rarest_labels, stratified_folds,
 from genretagger.errors import UserError
 from genretagger.tagger import Tagger
 from genretagger.training.examples import Example, case_of
-from genretagger.training.train import Track, train_model
-
-_T = TypeVar("_T")
+from genretagger.training.train import Track, train_model, untracked
 
 
 def evaluate_folds(
@@ -42,11 +39,7 @@ def evaluate_folds(
 
 def _run(examples: list[Example], split: Split) -> list[bool]:
     train, test = ([examples[row] for row in rows] for rows in split)
-    model = train_model(list(map(case_of, train)), seed=0, jobs=1, track=_silently)
+    model = train_model(list(map(case_of, train)), seed=0, jobs=1, track=untracked)
     tagger = Tagger(model, Path(), "unsaved")
     scores = (tagger.tag(example.record).scores for example in test)
     return [max(s, key=s.__getitem__) in e.genres for s, e in zip(scores, test, strict=True)]
-
-
-def _silently(sequence: Iterable[_T], *, total: float, description: str) -> Iterable[_T]:
-    return sequence

@@ -29,9 +29,15 @@ class Table:
         return np.array([[genre in case.genres for genre in self.genres] for case in self.cases])
 
     @cached_property
-    def url_only_genres(self) -> NDArray[np.bool_]:
-        """The genres that no page or result has: bare URLs are all that can teach them."""
-        return ~self.labels[~self.of_kind("url")].any(axis=0)
+    def trusted(self) -> NDArray[np.bool_]:
+        """The cases that probabilities are fitted to. Bare URLs count if no others have URLs."""
+        real = self.of_kind("page", "result")
+        return real if (real & self.having(["url"])).any() else real | self.of_kind("url")
+
+    @cached_property
+    def listed_only(self) -> NDArray[np.bool_]:
+        """The genres that only lists of URLs have."""
+        return self.labels[self.trusted].sum(axis=0) == 0
 
     def of_kind(self, *kinds: Kind) -> NDArray[np.bool_]:
         return np.array([case.kind in kinds for case in self.cases])

@@ -15,29 +15,33 @@ from pagegenre.linear import MultiLabelSvm
 from pagegenre.matrix import columns_from, stack_rows, tree_columns
 from pagegenre.vocabulary import Vocabulary
 from urlgenre.bayes import UrlBayes
+from urlgenre.ngrams import normalise
 
 
 @dataclass(frozen=True)
 class VoterPlan:
-    """A voter reads `sources` of one view of a record, and votes if the record has its `needs`."""
+    """A voter reads `sources` of one view of a record, and votes if the record has its `needs`.
+
+    `lists` says which bare URLs it learns from. One that reads paths must not learn from bare
+    hosts, or "no path" would come to mean a genre. LIB has no way to see where a URL ends.
+    """
 
     learner: Literal["svm", "adaboost", "lib"]
     view: View
     sources: tuple[Source, ...]
     needs: tuple[Clue, ...]
     cost: float = 0.1
-    lists: bool = False
+    lists: Literal["hosts", "paths", "all"] | None = None
 
     def teachers(self, table: Table) -> NDArray[np.bool_]:
         """Mark the cases that it learns from."""
         usable = table.having(self.needs)
         if self.needs != ("url",):
             return usable
-        # Lists of URLs are weak labels, so they teach only what nothing else can.
-        listed = table.of_kind("url") & (
-            self.lists | table.labels[:, table.url_only_genres].any(axis=1)
-        )
-        return usable & (table.of_kind("page", "result") | listed)
+        urls = [case.evidence.url or "" for case in table.cases]
+        has_path = np.array(["/" in normalise(url).rstrip("/") for url in urls])
+        listed = {"hosts": ~has_path, "paths": has_path, "all": usable, None: ~usable}[self.lists]
+        return usable & (table.trusted | table.of_kind("url") & listed)
 
     def fit(
         self, records: list[Encoded], labels: NDArray[np.bool_], vocabulary: Vocabulary, seed: int
@@ -65,12 +69,13 @@ class VoterPlan:
 VOTERS = {
     "adaboost": VoterPlan("adaboost", "page", SOURCES, ("text", "markup")),
     "text adaboost": VoterPlan("adaboost", "page", ("text",), ("text",)),
-    "lib": VoterPlan("lib", "result", ("url",), ("url",)),
+    "lib": VoterPlan("lib", "result", ("url",), ("url",), lists="all"),
     "page svm": VoterPlan("svm", "page", SOURCES, ("text", "markup")),
     "text svm": VoterPlan("svm", "page", ("text",), ("text",)),
     "markup svm": VoterPlan("svm", "page", ("markup",), ("markup",)),
-    "result svm": VoterPlan("svm", "result", ("text", "url"), ("summary", "url"), 0.05),
-    "summary svm": VoterPlan("svm", "result", ("text",), ("summary",), 0.03),
-    "url svm": VoterPlan("svm", "result", ("url",), ("url",), 0.2),
-    "list svm": VoterPlan("svm", "result", ("url",), ("url",), 0.2, True),
+    "result svm": VoterPlan("svm", "result", SOURCES, ("summary", "url"), cost=0.05),
+    "summary svm": VoterPlan("svm", "result", ("text",), ("summary",), cost=0.03),
+    "url svm": VoterPlan("svm", "result", ("host", "url"), ("url",), cost=0.2),
+    "list svm": VoterPlan("svm", "result", ("host", "url"), ("url",), cost=0.1, lists="paths"),
+    "host svm": VoterPlan("svm", "result", ("host",), ("url",), cost=0.5, lists="hosts"),
 }

@@ -41,17 +41,22 @@ def address_features(url: str) -> Features:
         f"{_document_type(path)} document": 1,
         f"{_domain_type(labels[-1])} domain": 1,
     }
-    text = _DIGIT.sub("0", f"^{host}{path.rstrip('/')}{query}$")
-    parts = [f"host {'.'.join(labels[start:])}" for start in range(len(labels))]
-    parts += [f"subdomain {label}" for label in labels[:-2]]
-    parts += [f"/{_DIGIT.sub('0', segment)}" for segment in segments]
-    parts += [f"{host}/{_DIGIT.sub('0', segment)}" for segment in segments[:1]]
+    rest = _DIGIT.sub("0", f"{path.rstrip('/')}{query}$")
+    host_parts = [".".join(labels[start:]) for start in range(len(labels))]
+    host_parts += [f"{label}." for label in labels[:-2]]
+    parts = [f"/{_DIGIT.sub('0', segment)}" for segment in segments]
     return {
         "address": measures,
-        "URL word": Counter(map(words.stem, _LETTERS.findall(text))),
-        "URL part": Counter(parts),
-        "URL gram": Counter(text[i : i + n] for n in (3, 4, 5) for i in range(len(text) - n + 1)),
+        "URL word": Counter(map(words.stem, _LETTERS.findall(host + rest))),
+        "URL part": Counter(parts + [host + part for part in parts[:1]]),
+        "URL gram": _grams(rest),
+        "host gram": _grams(_DIGIT.sub("0", f"^{host}/")),
+        "host part": Counter(host_parts),
     }
+
+
+def _grams(text: str) -> Counter[str]:
+    return Counter(text[i : i + n] for n in (3, 4, 5) for i in range(len(text) - n + 1))
 
 
 def _document_type(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 Features = dict[str, Mapping[str, float]]
 
 # "wording" is English text that only the markup can point out, such as headings.
-Source = Literal["text", "wording", "markup", "url"]
+Source = Literal["text", "wording", "markup", "host", "url"]
 SOURCES: tuple[Source, ...] = get_args(Source)
 
 
@@ -53,7 +53,9 @@ GROUPS = {
     "link target": Group("markup", 2.3, min_sites=4),
     "address": Group("url", 0.2, measures=True),
     "URL word": Group("url", 1.1, min_sites=2),
-    "URL part": Group("url", 0.7, min_sites=2),
-    "URL gram": Group("url", 2.4),
+    "URL part": Group("url", 0.5, min_sites=2),
+    "URL gram": Group("url", 2.0),
+    "host gram": Group("host", 0.8),
+    "host part": Group("host", 0.4, min_sites=2),
     "cues in the URL": Group("url", 0.2, measures=True),
 }

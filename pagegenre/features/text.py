@@ -114,10 +114,14 @@ def _word_measures(sample: str, counts: Counter[str]) -> dict[str, float]:
 def _count_persons(tokens: list[str], tags: list[str]) -> int:
     """Count capitalised names that follow a title or another name."""
     return sum(
-        before.lower() in HONORIFICS or (before_tag == "NNP" and not words.is_english_word(before))
+        before.lower() in HONORIFICS or (before_tag == "NNP" and _could_be_a_first_name(before))
         for (before, before_tag), (_, tag) in pairwise(zip(tokens, tags, strict=True))
         if tag == "NNP"
     )
+
+
+def _could_be_a_first_name(token: str) -> bool:
+    return not (words.is_english_word(token) or token.lower() in _CLASSES_OF_WORD)
 
 
 def _sentence_measures(sentences: list[str], word_count: int) -> dict[str, float]:

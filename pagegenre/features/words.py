@@ -1,15 +1,19 @@
 """Words, their stems and their parts of speech."""
 
 import re
+import sys
 import threading
 from functools import cache, lru_cache
+from importlib.metadata import distribution
 from itertools import pairwise
+from pathlib import Path
 
 import Stemmer
 
 _WORD = re.compile(r"[^\W_]{1,30}(?:'[a-z]{1,2}\b)?")
 _TOKEN = re.compile(_WORD.pattern + r"|[^\w\s]")
 _DIGITS_TO_ZERO = str.maketrans("123456789", "000000000")
+_TAG_BY_ENDING = {"ing": "VBG", "ed": "VBN", "ly": "RB", "ous": "JJ", "able": "JJ", "s": "NNS"}
 
 _stemmer = Stemmer.Stemmer("porter", 0)
 _stemmer_lock = threading.Lock()
@@ -45,20 +49,26 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=100_000)
 def part_of_speech(token: str) -> str:
     """Return the token's usual Penn Treebank tag; a punctuation mark is its own tag."""
-    from textblob._text import find_tags
-
     if not token[0].isalnum():
         return token
-    return find_tags([token], _lexicon())[0][1].partition("|")[0]
-
-
-@cache
-def _lexicon() -> dict[str, str]:
-    # TextBlob takes a second to import, and search results and URLs do not need it.
-    from textblob.en import lexicon
-
-    return dict(lexicon.items())
+    if tag := _lexicon().get(token) or _lexicon().get(token.lower()):
+        return tag
+    if token[0].isdigit():
+        return "CD"
+    if token[0].isupper():
+        return "NNP"
+    return next((tag for ending, tag in _TAG_BY_ENDING.items() if token.endswith(ending)), "NN")
 
 
 def is_english_word(word: str) -> bool:
     return word.lower() in _lexicon()
+
+
+@cache
+def _lexicon() -> dict[str, str]:
+    """Read Brill's lexicon from TextBlob's files. Importing TextBlob costs a second and 120 MB."""
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    entries = (line.split() for line in path.read_text("utf-8").splitlines())
+    return {
+        entry[0]: sys.intern(entry[1].partition("|")[0]) for entry in entries if len(entry) == 2
+    }

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagegenre.features.extract import page_features
-from pagegenre.limits import MAX_PAGE_CHARS, PageLimitError, check_tags
+from pagegenre.limits import MAX_PAGE_CHARS, PageLimitError
 from pagegenre.page import parse_html, parse_text
 
 PROSE = "The tide came in slowly over the flats, and the birds moved up the shore ahead of it. " * 3
@@ -25,6 +25,12 @@ def test_main_text_leaves_out_menus_and_whole_text_keeps_them():
     assert PROSE.strip() in page.main_text
     assert "Small print" not in page.main_text
     assert "Small print" in page.text
+
+
+def test_a_list_of_short_items_is_main_text_unless_it_is_links():
+    page = parse_html(f"<ul><li><a href='/'>Home</a></ul><p>{PROSE}<ul><li>1 egg<li>Salt</ul>")
+    assert "1 egg" in page.main_text
+    assert "Home" not in page.main_text
 
 
 def test_an_article_that_the_extractor_drops_is_still_the_main_text():
@@ -63,6 +69,10 @@ HOSTILE = {
     "reopened formatting": ("".join(f"<p><b id={n}>" for n in range(900)) * 2, "elements"),
     "wide": ("<br>" * 200_001, "elements"),
     "attributes": ("<a " + " ".join(f"a{n}" for n in range(100_000)) + ">", "attributes"),
+    "merged attributes": ("".join(f"<body a{n}>" for n in range(60_000)), "attributes"),
+    "tag names": ("".join(f"<x{n}></x{n}>" for n in range(20_000)), "names"),
+    "attribute names": ("".join(f"<br a{n}>" for n in range(100_000)), "names"),
+    "deep and wide": ("<div>" * 990 + "<p>a</p>" * 100_000, "add up"),
     "long": ("a" * (MAX_PAGE_CHARS + 1), "longer"),
 }
 
@@ -87,5 +97,4 @@ SOUP = st.lists(
 
 @given(SOUP)
 def test_any_tag_soup_parses(soup):
-    check_tags("<br>" * 2_000 + soup)
     assert page_features(parse_html(soup))["layout"]["elements"] >= 3

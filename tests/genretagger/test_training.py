@@ -1,0 +1,137 @@
+import random
+import zipfile
+
+import numpy as np
+import pytest
+
+from genretagger import modelfile
+from genretagger.errors import ModelError
+from genretagger.model import Stacker
+from genretagger.modelfile import load_model, save_model
+from genretagger.records import Record
+from genretagger.tagger import Tagger
+from genretagger.training.examples import Example, assign_folds, case_of, regrouped
+from genretagger.training.thresholds import best_f1_thresholds
+from genretagger.training.train import train_model, untracked
+from genretagger.training.variations import variations
+from tests.corpora import WORDS, only, page, pages
+
+
+def cases(records, group=None):
+    return [
+        case_of(
+            Example(Record.from_json(record), tuple(record["genres"]), group or str(number // 3))
+        )
+        for number, record in enumerate(records)
+    ]
+
+
+def trained(records, path, **options):
+    save_model(train_model(cases(records, **options), seed=0, jobs=1, track=untracked), path)
+    return Tagger.load(path)
+
+
+def verdicts(tagger, records):
+    return [tagger.tag(Record.from_json(record)).genres for record in records]
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    return trained(pages(), tmp_path_factory.mktemp("model") / "own.model")
+
+
+NEW = pages(3, start=100)
+TRUTH = [record["genres"] for record in NEW]
+
+
+@pytest.mark.parametrize("fields", [("url", "html"), ("html",), ("url",)])
+def test_a_model_of_any_genres_tags_new_pages(own, fields):
+    assert own.genres.names == tuple(sorted(WORDS))
+    assert verdicts(own, only(NEW, *fields)) == TRUTH
+
+
+def test_the_same_seed_gives_the_same_file(own, tmp_path):
+    assert trained(pages(), tmp_path / "again.model").model_id == own.model_id
+
+
+def test_urls_alone_train_a_model(tmp_path):
+    tagger = trained(only(pages(), "url", "genres"), tmp_path / "urls.model")
+    taggings = [tagger.tag(Record.from_json(record)) for record in NEW]
+    assert [tagging.genres for tagging in taggings] == TRUTH
+    assert [tagging.votes for tagging in taggings] == [{"adaboost": None, "lib": g} for g in TRUTH]
+    assert tagger.tag(Record(text="No address.")).genres == []
+
+
+def test_plain_texts_from_one_site_train_a_model(tmp_path):
+    texts = [{"text": record["html"], "genres": record["genres"]} for record in pages()]
+    tagger = trained(texts, tmp_path / "texts.model", group="one site")
+    assert verdicts(tagger, only(NEW, "html")) == TRUTH
+
+
+def test_a_genre_that_only_a_list_has_is_decided_by_the_url(tmp_path):
+    listed = [{"url": f"https://casino{n}-bets.example/", "genres": ["betting"]} for n in range(30)]
+    tagger = trained(pages() + listed, tmp_path / "listed.model")
+    on_such_a_site = page("letters", 200) | {"url": "https://grand-casino-bets.example/a/b"}
+    assert set(*verdicts(tagger, [on_such_a_site])) == {"betting", "letters"}
+    assert "betting" not in tagger.tag(Record(url="https://site500.example/")).genres
+
+
+@pytest.mark.parametrize(
+    ("records", "cause"), [(pages(1), "at least 10"), ([page("letters", 1)] * 12, "same genres")]
+)
+def test_too_little_to_learn_from_is_named(records, cause, tmp_path):
+    with pytest.raises(ModelError, match=cause):
+        trained(records, tmp_path / "none.model")
+
+
+def test_a_group_stays_in_one_fold_unless_it_holds_most_of_a_genre():
+    folds = assign_folds(regrouped(cases(pages(10))), random.Random(0)).reshape(10, 3)
+    assert (folds == folds[:, :1]).all()
+    assert np.bincount(folds[:, 0]).tolist() == [2] * 5
+    assert len(set(assign_folds(regrouped(cases(pages(), "one")), random.Random(0)))) == 5
+
+
+def test_other_pages_are_made_to_mention_poems_and_keep_their_genres():
+    poems = [page("letters", number) | {"genres": ["poetry"]} for number in range(4)]
+    made = variations(cases(pages(3) + poems), random.Random(0))
+    mentions = [case for case in made if "Poe" in case.evidence.views["result"].title]
+    assert len(mentions) >= len(poems)
+    assert not any("poetry" in case.genres for case in mentions)
+
+
+def test_the_threshold_lies_between_the_scores_where_f1_is_best():
+    scores = np.array([[5.0, 4, 3, 1, 0]] * 2).T
+    labels = np.array([[1, 0, 1, 0, 0], [0] * 5], dtype=bool).T
+    assert best_f1_thresholds(scores, labels).tolist() == [2, np.inf]
+
+
+def test_genres_that_never_share_a_page_compete():
+    sets = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], dtype=bool)
+    stacker = Stacker([], ["v"], np.ones((1, 3)), np.zeros(3), sets, np.zeros(3), np.ones(3))
+    assert stacker.probabilities(np.log([[3, 6, 4]])) == pytest.approx([0.3, 0.6, 0.8])
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-999], lambda b: b[:99] + b[999:]])
+def test_a_damaged_model_is_named(own, tmp_path, damage):
+    (path := tmp_path / "damaged.model").write_bytes(damage(own.path.read_bytes()))
+    with pytest.raises(ModelError, match=r"damaged\.model"):
+        load_model(path)
+
+
+def test_a_newer_model_asks_for_an_upgrade(own, tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(modelfile, "FORMAT", modelfile.FORMAT + 1)
+        save_model(own.model, tmp_path / "newer.model")
+    with pytest.raises(ModelError, match="upgrade"):
+        load_model(tmp_path / "newer.model")
+
+
+def test_a_pickle_in_a_model_is_refused(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "pickled.model", "w") as archive:
+        archive.writestr("format", "1")
+        archive.writestr("model.json", '{"$array": "0.npy"}')
+        with archive.open("0.npy", "w") as member:
+            np.save(member, np.array([print], dtype=object))
+    with pytest.raises(ModelError) as refusal:
+        load_model(path)
+    assert "allow_pickle" in str(refusal.value.__cause__)
