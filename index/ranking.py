@@ -24,24 +24,37 @@ BASE_SCORE = 0.01
 
 
 def score(
-    query: Query, found: Mapping[Phrase, Found], lengths: Ints, genre_probability: Floats | None
+    query: Query,
+    found: Mapping[Phrase, Found],
+    neighbours: Mapping[tuple[Phrase, Phrase], Found],
+    lengths: Ints,
+    genre_probability: Floats | None,
 ) -> Floats:
-    """Score every page. `genre_probability` is None without a genre filter."""
+    """Score every page. `genre_probability` is None without a genre filter.
+
+    `neighbours` says where two of the query's words stand side by side, as they were typed.
+    """
     pages = len(lengths)
     sizes = _by_field(lengths)
-    average_size = np.maximum(sizes.sum(axis=0) / max(pages, 1), 1)
+    norms = 1 - B + B * sizes / np.maximum(sizes.sum(axis=0) / max(pages, 1), 1)
+
+    def saturated(where: Found) -> Floats:
+        frequency = (_by_field(where.counts) / norms[where.rows] * FIELD_WEIGHTS).sum(axis=1)
+        return frequency * (K1 + 1) / (frequency + K1)
+
     topic = np.zeros(pages)
     in_title = np.zeros(pages)
     topic_weight = 0.0
-    for phrase, (_, rows, counts) in found.items():
-        idf = np.log(1 + (pages - len(rows) + 0.5) / (len(rows) + 0.5))
-        frequency = (
-            _by_field(counts) / (1 - B + B * sizes[rows] / average_size) * FIELD_WEIGHTS
-        ).sum(1)
-        topic[rows] += idf * frequency * (K1 + 1) / (frequency + K1)
+    idf = {}
+    for phrase, where in found.items():
+        idf[phrase] = np.log(1 + (pages - len(where.rows) + 0.5) / (len(where.rows) + 0.5))
+        topic[where.rows] += idf[phrase] * saturated(where)
         if phrase not in query.named_genres:
-            in_title[rows] += idf * (counts[:, TITLE] > 0)
-            topic_weight += idf
+            in_title[where.rows] += idf[phrase] * (where.counts[:, TITLE] > 0)
+            topic_weight += idf[phrase]
+    # "Running shoes" is a topic; "running" and "shoes" far apart may be two others.
+    for (first, second), where in neighbours.items():
+        topic[where.rows] += (idf[first] + idf[second]) / 2 * saturated(where)
     if genre_probability is None:
         return topic
     # Within one genre, a title says what the page is about, where its text may only mention it.

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,7 @@ class Searcher:
             if relax and not kept.any() and (query.genres or query.excluded_genres):
                 applied = replace(query, genres=(), excluded_genres=(), named_genres={})
                 kept = matches = self._matches(applied, found, matcher)
-            rows, scores = self._ranked(applied, found, kept)
+            rows, scores = self._ranked(applied, found, matcher, kept)
             shown = slice(min(offset, len(rows)), min(offset + limit, len(rows)))
             return Results(
                 total=len(rows),
@@ -124,12 +125,13 @@ class Searcher:
         return allowed & self._catalogue.with_any(query.genres) if query.genres else allowed
 
     def _ranked(
-        self, query: Query, found: dict[Phrase, Found], kept: Mask
+        self, query: Query, found: dict[Phrase, Found], matcher: Matcher, kept: Mask
     ) -> tuple[NDArray[np.intp], ranking.Floats]:
         """Return the kept rows and their scores, best first and, among equals, newest first."""
         columns = [self._catalogue.columns[name] for name in query.genres]
         probability = ranking.any_of(self._catalogue.scores[:, columns]) if columns else None
-        scores = ranking.score(query, found, self._fulltext.lengths, probability)
+        neighbours = {(a, b): matcher.find(a + b) for a, b in pairwise(query.required)}
+        scores = ranking.score(query, found, neighbours, self._fulltext.lengths, probability)
         rows = np.flatnonzero(kept)[::-1]
         rows = rows[np.argsort(-scores[rows], kind="stable")]
         return rows, scores[rows]

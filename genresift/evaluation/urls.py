@@ -25,6 +25,7 @@ from genresift.evaluation.samples import (
     subsample,
     with_pages,
 )
+from genretagger.errors import UserError
 from genretagger.training.examples import Example
 from genretagger.training.train import Track
 from pagegenre.page import Page
@@ -86,6 +87,8 @@ def _from_urls(
     train, test = split
     grams = carried or most_common_ngrams(urls[train], _PAPER_GRAMS)
     counts = count_ngrams(list(urls), grams)
+    if not counts[train].nnz:
+        raise UserError("None of the n-grams occurs in these URLs.")
     contenders = {
         "random": (DummyClassifier(strategy="stratified", random_state=0), counts),
         "NB Laplace": (UrlBayes(method="laplace", grams=grams), urls),

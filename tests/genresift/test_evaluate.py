@@ -111,7 +111,7 @@ def test_learners(records):
 
 
 def test_urls(records, tmp_path):
-    others = [{"url": f"https://qqq{n}.zzz/", "genres": ["x"]} for n in "abc"]
+    others = [{"url": f"https://site{n}.zzz/", "genres": ["x"]} for n in range(10)]
     other = write_records(tmp_path / "other.jsonl", others)
     report = tables(
         "urls", records, "--grams-from", other, "--jobs", 1, "--chart", tmp_path / "c.svg"

@@ -29,8 +29,8 @@ def test_a_genre_brings_the_poems_out_of_the_pages_that_mention_poems(client):
 
     about_poems = {"shop-poem-anthology", "forum-wedding-poem", "news-bus-poems"}
     assert about_poems <= {hit["id"] for hit in everything["hits"]}
-    assert poetry["total"] < everything["total"]
-    assert [hit["id"].partition("-")[0] for hit in poetry["hits"][:3]] == ["poem"] * 3
+    assert not about_poems & {hit["id"] for hit in poetry["hits"]}
+    assert {hit["id"].partition("-")[0] for hit in poetry["hits"][:5]} <= {"poem", "lyrics"}
     assert all("poetry" in hit["genres"] for hit in poetry["hits"])
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -75,9 +76,9 @@ class Reading:
 
 def exhaustive(pages, loose, quoted, forbidden, site, genres, exclude):
     """Return the hits' scores by URL, and the facets."""
-    exact = {tuple(terms(" ".join(phrase))) for phrase in quoted}
-    required = exact | {tuple(terms(word)) for word in loose}
-    optional = {("poem",)} - exact if "poetry" in genres else set()
+    exact = [tuple(terms(" ".join(phrase))) for phrase in quoted]
+    required = list(dict.fromkeys([tuple(terms(word)) for word in loose] + exact))
+    optional = {("poem",)} - set(exact) if "poetry" in genres else set()
     matches = [
         page
         for page in pages
@@ -99,16 +100,20 @@ def exhaustive(pages, loose, quoted, forbidden, site, genres, exclude):
 
 def score(page, pages, required, optional, genres):
     averages = [max(sum(p.sizes[field] for p in pages) / len(pages), 1) for field in range(3)]
-    topic = in_title = weight = 0
-    for phrase in required:
+
+    def idf(phrase):
         holders = sum(any(other.counts(phrase)) for other in pages)
-        idf = math.log(1 + (len(pages) - holders + 0.5) / (holders + 0.5))
+        return math.log(1 + (len(pages) - holders + 0.5) / (holders + 0.5))
+
+    def saturated(phrase):
         fields = zip(ranking.FIELD_WEIGHTS, page.counts(phrase), page.sizes, averages, strict=True)
         tf = sum(w * n / (1 - ranking.B + ranking.B * size / mean) for w, n, size, mean in fields)
-        topic += idf * tf * (ranking.K1 + 1) / (tf + ranking.K1)
-        if phrase not in optional:
-            weight += idf
-            in_title += idf * (page.counts(phrase)[0] > 0)
+        return tf * (ranking.K1 + 1) / (tf + ranking.K1)
+
+    topic = sum(idf(phrase) * saturated(phrase) for phrase in required)
+    topic += sum((idf(a) + idf(b)) / 2 * saturated(a + b) for a, b in pairwise(required))
+    weight = sum(idf(phrase) for phrase in required if phrase not in optional)
+    in_title = sum(idf(p) for p in required if p not in optional and page.counts(p)[0])
     if not genres:
         return topic
     probability = 1 - math.prod(1 - page.tagging.scores[genre] for genre in genres)

@@ -151,6 +151,17 @@ def test_whoosh_by_itself_reads_the_segments(library):
         assert searcher.doc_frequency("text", "poem") == 3
 
 
+def test_words_side_by_side_outrank_the_same_words_apart(tmp_path, tagger):
+    with Library(tmp_path, tagger) as library:
+        fill(
+            library, [page("near", "red wine, old sofa", ""), page("far", "red sofa, old wine", "")]
+        )
+        assert [hit.snippet.text[:8] for hit in library.search("red wine").hits] == [
+            "red wine",
+            "red sofa",
+        ]
+
+
 def test_the_title_outranks_the_main_text_which_outranks_the_menu(tmp_path, tagger):
     filler = "<p>The boats came in before the storm, and the nets were hung up to dry.</p>" * 4
 
