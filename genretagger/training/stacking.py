@@ -24,7 +24,7 @@ SITUATIONS: list[list[Clue]] = [
     ["url"],
 ]
 
-_CANDIDATE_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5)
+_CANDIDATE_THRESHOLDS = (0.5, 0.45, 0.4, 0.35, 0.3)  # Among equals, the strictest wins.
 _NEVER = -12.0
 # How far the fit is expected to move each kind of parameter: its prior's standard deviation.
 _SHARED_SPREAD, _OWN_SPREAD, _SET_SPREAD, _INTERCEPT_SPREAD = 0.3, 0.1, 1.0, 3.0
@@ -102,9 +102,7 @@ def _best_threshold(probabilities: Scores, labels: NDArray[np.bool_]) -> float:
         f1 = 2 * (said & labels).sum(axis=0) / np.maximum(said.sum(axis=0) + labels.sum(axis=0), 1)
         return f1.mean()
 
-    best = max(map(macro_f1, _CANDIDATE_THRESHOLDS))
-    # Of those about as good, the highest makes the fewest wrong tags.
-    return max(t for t in _CANDIDATE_THRESHOLDS if macro_f1(t) > best - 0.002)
+    return max(_CANDIDATE_THRESHOLDS, key=macro_f1)
 
 
 def _add_listed_genre(

@@ -1,16 +1,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from genresift.cli import main
 from genresift.corpus import is_held_out, read_examples
 from genresift.demo import FOLDER, demo_records
 from tests.corpora import WORDS, only, pages, write_records
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+from tests.genresift.running import run
 
 
 def lines(result):

@@ -3,25 +3,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genresift.cli import main
 from genresift.evaluation import metrics
 from genresift.evaluation.learners import rank
 from genresift.evaluation.topics import Topic, read_topics
 from genretagger.errors import UserError
 from tests.corpora import WORDS, pages, write_records
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, ["evaluate", *map(str, arguments)], catch_exceptions=False)
+from tests.genresift.running import run
 
 
 def tables(*arguments):
     return {
-        key: table["rows"] for key, table in json.loads(run(*arguments, "--json").stdout).items()
+        key: table["rows"]
+        for key, table in json.loads(run("evaluate", *arguments, "--json").stdout).items()
     }
 
 
@@ -56,7 +52,7 @@ def test_p10_and_found_on_a_case_worked_by_hand(tmp_path):
 
 
 def test_with_no_arguments_it_is_a_demonstration_that_leaves_the_users_data_alone(data_folder):
-    result = run("search")
+    result = run("evaluate", "search")
     assert "P@10 with the filter" in result.stdout
     assert "only a demonstration" in result.stderr
     assert not data_folder.exists()
@@ -134,7 +130,9 @@ def test_cascade(tmp_path):
     assert hidden["right, of those classified"] > 0.9
     [row] = tables("cascade", path, "--leave-out", "letters")["left_out"]
     assert row["other pages right, if classified"] > 0.9
-    assert ", ".join(sorted(WORDS)) in run("cascade", path, "--leave-out", "odes").stderr
+    assert (
+        ", ".join(sorted(WORDS)) in run("evaluate", "cascade", path, "--leave-out", "odes").stderr
+    )
 
 
 def test_folds(records):

@@ -1,15 +1,10 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from genresift.cli import main
 from index.library import Library
+from tests.genresift.running import run
 from tests.index.library.pages import fill, page, sql
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture
