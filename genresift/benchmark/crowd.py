@@ -11,7 +11,7 @@ from pathlib import Path
 
 from genresift.benchmark.figures import Figure, p95
 from genresift.benchmark.processes import Client, run, serving
-from genresift.benchmark.workload import Document, Question
+from genresift.benchmark.workload import Document, Question, ten_results
 from genretagger.errors import UserError
 
 _MIX = {"search": 6, "annotate": 3, "save": 1}
@@ -75,8 +75,4 @@ class Crowd:
         if kind == "save":
             page = chance.choice(self.pages)
             return "/pages", {"url": url, "title": page.title, "text": page.text}
-        results = [
-            {"url": url, "title": page.title, "snippet": page.text[:160]}
-            for page in chance.choices(self.pages, k=10)
-        ]
-        return "/annotate", {"results": results}
+        return "/annotate", ten_results(self.pages, chance)

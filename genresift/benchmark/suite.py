@@ -1,6 +1,7 @@
 """The parts of the benchmark. What several of them need is built once, when first asked for."""
 
 import itertools
+import random
 import statistics
 import time
 from collections.abc import Iterable, Iterator
@@ -77,6 +78,14 @@ class Suite:
             yield Figure(f"{peer.name}, 95th percentile", theirs, "ms")
             target = 4 if isinstance(peer, peers.Whoosh) else None
             yield Figure(f"our speed against {peer.name}'s", theirs / p95(ours), "x", target)
+
+    def annotate(self) -> Iterator[Figure]:
+        chance = random.Random(0)
+        bodies = [workload.ten_results(self._documents, chance) for _ in self._questions]
+        with serving(self._library) as server, closing(Client(server.port)) as client:
+            client.ask("/annotate", {"results": [{"text": "A first page."}]})
+            times = milliseconds(lambda body: client.ask("/annotate", body), bodies)
+        yield Figure("POST /annotate, ten results, 95th percentile", p95(times), "ms", at_most=30)
 
     def start(self) -> Iterator[Figure]:
         path = self._questions[0].path()

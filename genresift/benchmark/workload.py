@@ -64,6 +64,19 @@ def questions(pages: Sequence[Document], count: int) -> list[Question]:
     ]
 
 
+def ten_results(pages: Sequence[Document], chance: random.Random) -> object:
+    """Return an engine's page of results, none of which is in the library."""
+    results = [
+        {
+            "url": f"https://site{chance.getrandbits(20)}.example/{'-'.join(_words(page)[:6])}",
+            "title": page.title,
+            "snippet": page.text[:160],
+        }
+        for page in chance.choices(pages, k=10)
+    ]
+    return {"results": results}
+
+
 def recombined(pages: Iterable[Record], numbers: range) -> Iterator[Record]:
     """Make short pages, each of one page's title and passages from several others."""
     parsed = [page for record in pages if (page := record.parse())]

@@ -12,7 +12,7 @@ import click
 
 from genresift.terminal import print_json, warn
 
-_PARTS = ("tagging", "add", "search", "start", "growth", "clients")
+_PARTS = ("tagging", "add", "search", "annotate", "start", "growth", "clients")
 _count = click.IntRange(min=1)
 
 
@@ -42,7 +42,7 @@ def benchmark(
       genresift benchmark corpus/pages
       genresift benchmark pages.jsonl --pages 500 --only add --only search
     """
-    if not all(map(importlib.util.find_spec, ["lxml", "tantivy"])):
+    if not all(map(importlib.util.find_spec, ["bs4", "lxml", "tantivy"])):
         raise click.ClickException("The peers are missing: pip install 'genresift[bench]'.")
     from genresift.benchmark.suite import Sizes, Suite
     from index.readers.items import Entry

@@ -34,11 +34,12 @@ def test_a_figure_says_whether_it_meets_its_target():
 def test_the_benchmark_runs_and_a_crowd_loses_nothing(tmp_path, data_folder):
     write_records(tmp_path / "pages.jsonl", demo_records())
     sizes = ["--pages=20", "--queries=5", "--clients=4", "--seconds=1"]
-    parts = [f"--only={part}" for part in ("tagging", "add", "search", "clients")]
+    names = {"tagging", "add", "search", "annotate", "clients"}
+    parts = [f"--only={name}" for name in names]
     arguments = ["benchmark", str(tmp_path / "pages.jsonl"), "--json", *sizes, *parts]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
 
     *measured, errors, lost = map(json.loads, result.stdout.splitlines())
-    assert {figure["part"] for figure in measured} == {"tagging", "add", "search", "clients"}
+    assert {figure["part"] for figure in measured} == names
     assert (errors["value"], lost["value"]) == (0, 0)
     assert not data_folder.exists()

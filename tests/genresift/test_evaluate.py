@@ -15,10 +15,8 @@ from tests.genresift.running import run
 
 
 def tables(*arguments):
-    return {
-        key: table["rows"]
-        for key, table in json.loads(run("evaluate", *arguments, "--json").stdout).items()
-    }
+    report = json.loads(run("evaluate", *arguments, "--json").stdout)
+    return {key: table["rows"] for key, table in report.items()}
 
 
 def values(rows):
