@@ -1,6 +1,7 @@
 """A trained model: classifiers that vote, and stackers that turn their votes into probabilities."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -101,10 +102,14 @@ class Stacker:
     def probabilities(self, votes: NDArray[np.float64]) -> Scores:
         """Take scores indexed by voter and genre, after any leading axes."""
         evidence = (votes * self.weights).sum(axis=-2) + self.intercepts
-        log_odds = evidence @ self.sets.T + self.set_biases
+        log_odds = evidence @ self._members.T + self.set_biases
         odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
-        in_sets = odds @ self.sets / odds.sum(axis=-1, keepdims=True)
+        in_sets = odds @ self._members / odds.sum(axis=-1, keepdims=True)
         return np.where(self.sets.any(axis=0), in_sets, (1 + np.tanh(evidence / 2)) / 2)
+
+    @cached_property
+    def _members(self) -> NDArray[np.float64]:
+        return self.sets.astype(np.float64)
 
 
 @dataclass(frozen=True)

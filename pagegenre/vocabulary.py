@@ -79,9 +79,9 @@ class Vocabulary:
         for name, values in features.items():
             found += map(self._columns[name].get, values, repeat(-1))
             amounts += values.values()
-        columns, counts = np.array(found, dtype=np.int32), np.array(amounts, dtype=np.float32)
-        known = np.flatnonzero((columns >= 0) & (counts > 0))
-        known = known[np.argsort(columns[known])]
+        columns, counts = np.fromiter(found, np.int32), np.fromiter(amounts, np.float32)
+        [known] = ((columns >= 0) & (counts > 0)).nonzero()
+        known = known[columns[known].argsort()]
         columns, counts = columns[known], counts[known]
 
         groups = self.group_of[columns]
@@ -91,9 +91,11 @@ class Vocabulary:
         lengths = np.sqrt(np.bincount(groups, tf_idf**2, len(GROUPS)) / _WEIGHTS)
         weights = tf_idf / np.where(is_measure, 1, lengths[groups])
 
-        dense = np.zeros(len(self), dtype=np.float32)
-        dense[columns] = counts
-        steps = np.flatnonzero(dense[self.step_columns] > self.step_values) + self._first_step
+        # Looking the measures up is quicker than spreading a short record over every column.
+        places = columns.searchsorted(self.step_columns)
+        is_given = np.append(columns, -1)[places] == self.step_columns
+        exceeded = is_given & (np.append(counts, 0)[places] > self.step_values)
+        steps = exceeded.nonzero()[0] + self._first_step
         return Row(
             np.concatenate([columns, steps], dtype=np.int32),
             np.concatenate([shares, np.zeros(len(steps))], dtype=np.float32),

@@ -42,16 +42,23 @@ def annotate() -> Json:
         raise BadRequest("The field 'results' must be a list of records.")
     if len(results) > MAX_RESULTS:
         raise RequestEntityTooLarge(f"Send at most {MAX_RESULTS} results at a time.")
-    return {"results": [_annotation(result) for result in results]}
+    try:
+        taggings = library().annotate([_uncorrected(result) for result in results])
+    except RecordError:
+        return {"results": [_annotation(result) for result in results]}
+    return {"results": [tagging.to_json() for tagging in taggings]}
+
+
+def _uncorrected(result: object) -> Record:
+    return Record.from_json(json_fields(result) | {"correction": None})
 
 
 def _annotation(result: object) -> Json:
     """Tag one result. One that cannot be tagged says why, and does not fail the others."""
-    fields: Json = {}
     try:
-        fields = json_fields(result)
-        [tagging] = library().annotate([Record.from_json(fields | {"correction": None})])
+        [tagging] = library().annotate([_uncorrected(result)])
     except RecordError as error:
+        fields = json_fields(result) if isinstance(result, dict) else {}
         identifier, url = fields.get("id"), fields.get("url")
         untagged = Tagging(
             id=identifier if type(identifier) in (str, int) else None,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain
 from typing import Literal
 
 import numpy as np
@@ -31,14 +32,14 @@ class NgramModel:
         terms = self._terms(url)
         if not terms:
             return self.log_priors
-        rows = [row for term in terms for row in term]
-        starts = np.cumsum([0] + [len(term) for term in terms[:-1]])
-        sums = np.add.reduceat(self.frequencies[rows] * self._row_weights[rows, None], starts)
+        rows = np.fromiter(chain.from_iterable(terms), np.intp)
+        starts = np.fromiter(accumulate(map(len, terms[:-1]), initial=0), np.intp)
+        sums = np.add.reduceat(self._weighted_frequencies.take(rows, axis=0), starts)
         return self.log_priors + np.log(sums).sum(axis=0)
 
     def log_odds(self, url: str) -> NDArray[np.float64]:
         """Score a model of several labels, whose classes are all the labels, then their rests."""
-        label, rest = np.split(self.log_joint(url), 2)
+        label, rest = self.log_joint(url).reshape(2, -1)
         return label - rest
 
     def _terms(self, url: str) -> list[list[int]]:
@@ -57,9 +58,9 @@ class NgramModel:
         """Algorithm 1: a gram is broken into its two parts only if it is not a feature."""
         queue, kept = [top], set()
         for gram in queue:
-            if gram in self._rows:
-                kept.add(self._rows[gram])
-            elif len(gram) > min(LENGTHS):
+            if (row := self._rows.get(gram)) is not None:
+                kept.add(row)
+            elif len(gram) > LENGTHS[-1]:
                 queue += (gram[:-1], gram[1:])
         return sorted(kept)
 
@@ -68,8 +69,8 @@ class NgramModel:
         return {gram: row for row, gram in enumerate(self.grams)}
 
     @cached_property
-    def _row_weights(self) -> NDArray[np.float64]:
+    def _weighted_frequencies(self) -> NDArray[np.float64]:
         if self.method == "laplace":
-            return np.ones(len(self.grams))
+            return self.frequencies.astype(np.float64)
         by_length = dict(zip(LENGTHS, self.weights, strict=True))
-        return np.array([by_length[len(gram)] for gram in self.grams])
+        return self.frequencies * np.array([by_length[len(gram)] for gram in self.grams])[:, None]

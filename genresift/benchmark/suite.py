@@ -85,6 +85,7 @@ class Suite:
         with serving(self._library) as server, closing(Client(server.port)) as client:
             client.ask("/annotate", {"results": [{"text": "A first page."}]})
             times = milliseconds(lambda body: client.ask("/annotate", body), bodies)
+        yield Figure("POST /annotate, ten results, median", statistics.median(times), "ms")
         yield Figure("POST /annotate, ten results, 95th percentile", p95(times), "ms", at_most=30)
 
     def start(self) -> Iterator[Figure]:

@@ -43,7 +43,7 @@ def benchmark(
       genresift benchmark pages.jsonl --pages 500 --only add --only search
     """
     if not all(map(importlib.util.find_spec, ["bs4", "lxml", "tantivy"])):
-        raise click.ClickException("The peers are missing: pip install 'genresift[bench]'.")
+        raise click.ClickException("Install the peers: pip install beautifulsoup4 lxml tantivy.")
     from genresift.benchmark.suite import Sizes, Suite
     from index.readers.items import Entry
     from index.readers.sources import read_source

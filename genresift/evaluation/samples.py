@@ -29,7 +29,9 @@ def subsample(examples: Sequence[Example], limit: int, at_least: int = 20) -> li
 
 
 def sample_note(used: int, given: int) -> str:
-    return f"{used:,} records" + (f", drawn at random from {given:,}." if used < given else ".")
+    if used == given:
+        return f"{used:,} records."
+    return f"{used:,} of {given:,} records: the usable ones, drawn at random up to the limit."
 
 
 def stratified_order(labels: NDArray[np.str_], seed: int) -> NDArray[np.intp]:
