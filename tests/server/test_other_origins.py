@@ -34,12 +34,15 @@ SCRIPT = """([target, page]) => {
 
 
 def watched(app):
-    """Return a growing list of the statuses that the app answers with, styles and icons aside."""
+    """Return a growing list of the statuses that the app answers with.
+
+    What our own refusal page links to is left out: styles, icons and the search description.
+    """
     statuses = []
 
     @app.after_request
     def note(response):
-        if request.endpoint != "static":
+        if request.endpoint not in ("static", "web.opensearch"):
             statuses.append(response.status_code)
         return response
 
