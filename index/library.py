@@ -112,11 +112,11 @@ class Library:
         self._upkeep.index_soon(however_few=was_damaged)
         return results
 
-    def annotate(self, records: Sequence[Record]) -> list[Tagging]:
+    def annotate(self, records: Sequence[Record]) -> list[Tagging | RecordError]:
         """Tag results or pages, in order, with what the library knows of them. Stores nothing.
 
-        A result whose page is stored gets that page's tags, and corrections apply. A record with
-        nothing to go on raises `RecordError`.
+        A result whose page is stored gets that page's tags, and corrections apply. A record that
+        cannot be tagged gets its error instead.
         """
         return taggings.annotate(self._database, self.tagger, records)
 

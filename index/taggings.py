@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from genretagger.errors import RecordError
 from genretagger.genres import GenreList
 from genretagger.records import Record
 from genretagger.tagger import Tagger
@@ -67,7 +68,9 @@ def pages(db: sqlite3.Connection, tagger: Tagger, ids: Sequence[int]) -> list[Ta
     return tagged
 
 
-def annotate(database: Database, tagger: Tagger, records: Sequence[Record]) -> list[Tagging]:
+def annotate(
+    database: Database, tagger: Tagger, records: Sequence[Record]
+) -> list[Tagging | RecordError]:
     urls = [record.url or "" for record in records]
     # An address that an engine has cut short names a site, but no page.
     places = [("" if url.endswith("…") else url_key(url), site_of(url)) for url in urls]
@@ -78,10 +81,15 @@ def annotate(database: Database, tagger: Tagger, records: Sequence[Record]) -> l
             None if store.has_content(record) else _of_copy(db, tagger, key)
             for record, (key, _) in zip(records, places, strict=True)
         ]
-    answers = []
+    answers: list[Tagging | RecordError] = []
     for record, tagging, fix in zip(records, known, fixes, strict=True):
-        tagging = replace(tagging or tagger.tag(record), id=record.id, url=record.url)
-        answers.append(tagging if fix is None else tagging.corrected(fix))
+        try:
+            tagging = replace(tagging or tagger.tag(record), id=record.id, url=record.url)
+        except RecordError as error:
+            # Its traceback would keep a refused page's tree alive for the whole batch.
+            answers.append(RecordError(str(error)))
+        else:
+            answers.append(tagging if fix is None else tagging.corrected(fix))
     return answers
 
 

@@ -42,34 +42,34 @@ def annotate() -> Json:
         raise BadRequest("The field 'results' must be a list of records.")
     if len(results) > MAX_RESULTS:
         raise RequestEntityTooLarge(f"Send at most {MAX_RESULTS} results at a time.")
+    records = [_record(result) for result in results]
+    taggings = iter(library().annotate([each for each in records if isinstance(each, Record)]))
+    answers = [next(taggings) if isinstance(each, Record) else each for each in records]
+    return {"results": list(map(_annotation, results, answers))}
+
+
+def _record(result: object) -> Record | RecordError:
     try:
-        taggings = library().annotate([_uncorrected(result) for result in results])
-    except RecordError:
-        return {"results": [_annotation(result) for result in results]}
-    return {"results": [tagging.to_json() for tagging in taggings]}
-
-
-def _uncorrected(result: object) -> Record:
-    return Record.from_json(json_fields(result) | {"correction": None})
-
-
-def _annotation(result: object) -> Json:
-    """Tag one result. One that cannot be tagged says why, and does not fail the others."""
-    try:
-        [tagging] = library().annotate([_uncorrected(result)])
+        return Record.from_json(json_fields(result) | {"correction": None})
     except RecordError as error:
-        fields = json_fields(result) if isinstance(result, dict) else {}
-        identifier, url = fields.get("id"), fields.get("url")
-        untagged = Tagging(
-            id=identifier if type(identifier) in (str, int) else None,
-            url=url if isinstance(url, str) else None,
-            genres=[],
-            scores=dict.fromkeys(library().tagger.genres.names, 0.0),
-            votes={"adaboost": None, "lib": None},
-            basis="result",
-        )
-        return untagged.to_json() | {"error": str(error)}
-    return tagging.to_json()
+        return error
+
+
+def _annotation(result: object, answer: Tagging | RecordError) -> Json:
+    """A result that cannot be tagged says why, and does not fail the others."""
+    if isinstance(answer, Tagging):
+        return answer.to_json()
+    fields = json_fields(result) if isinstance(result, dict) else {}
+    identifier, url = fields.get("id"), fields.get("url")
+    untagged = Tagging(
+        id=identifier if type(identifier) in (str, int) else None,
+        url=url if isinstance(url, str) else None,
+        genres=[],
+        scores=dict.fromkeys(library().tagger.genres.names, 0.0),
+        votes={"adaboost": None, "lib": None},
+        basis="result",
+    )
+    return untagged.to_json() | {"error": str(answer)}
 
 
 @blueprint.post("/pages")

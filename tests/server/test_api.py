@@ -161,6 +161,14 @@ def test_one_bad_result_does_not_fail_the_batch(client, tagger, bad):
     assert good == annotate(client, RYE)[0]
 
 
+def test_good_and_bad_results_keep_their_places(client):
+    results = [{"id": 0} | RYE, {"id": 1, "url": 5}, {"id": 2}, {"id": 3, "url": SONNET}]
+    answers = annotate(client, *results)
+    assert ["error" in answer for answer in answers] == [False, True, True, False]
+    assert [answer["id"] for answer in answers] == [0, 1, 2, 3]
+    assert answers == [annotate(client, result)[0] for result in results]
+
+
 def test_corrections_apply_at_once_are_listed_and_can_be_undone(client):
     def genres():
         [hit] = search(client, q="volta")["hits"]
