@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from genrebase.workers import Workers
 from genresift.datasets.batches import tagged_batches
 from genresift.datasets.fields import Fields
 from genresift.datasets.rows import Row
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from genretagger.workers import Workers
 
 _loading = threading.Lock()
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from genrebase.errors import UserError
 from genresift.commands.add import add
 from genresift.commands.autostart import autostart
 from genresift.commands.benchmark import benchmark
@@ -22,7 +23,6 @@ from genresift.commands.setup import setup
 from genresift.commands.stats import stats
 from genresift.commands.train import train
 from genresift.terminal import printable, tolerate_narrow_encodings
-from genretagger.errors import UserError
 
 
 class _Commands(click.Group):

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from genrebase.errors import RecordError, UserError
 from genresift.registers import Labels, genres_of
-from genretagger.errors import RecordError, UserError
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.training.examples import Example
 from index.addresses.sites import enclosing_sites, site_of

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from index.entries import Entry
 from index.errors import DamagedPageError
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.language import detect_language
 from genretagger.passage import ELLIPSIS, SNIPPET_CHARS, Passage, excerpt
 from genretagger.records import Record

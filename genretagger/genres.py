@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from genretagger.errors import UnknownGenreError
+from genrebase.errors import UnknownGenreError
 
 # What people read, where that is not simply the name with a capital.
 _LABELS = {

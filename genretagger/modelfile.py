@@ -13,8 +13,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from genrebase.errors import ModelError
 from genretagger.encoder import Encoder, WordPieces
-from genretagger.errors import ModelError
 from genretagger.model import Model
 from genretagger.stacker import Stacker
 from genretagger.voters import BoostedVoter, LibVoter, LinearVoter

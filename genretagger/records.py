@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError, TooLargeError
-from genretagger.isolation import run_isolated
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError, TooLargeError
+from genrebase.isolation import run_isolated
 
 if TYPE_CHECKING:
     from pagegenre.page import Page

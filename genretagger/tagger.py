@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from genretagger.errors import ModelError, RecordError
+from genrebase.errors import ModelError, RecordError
 from genretagger.evidence import Evidence
 from genretagger.genres import GenreList, with_own_genres
 from genretagger.model import Model, Verdict

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record, genre_names, json_fields
 
 _HASH = re.compile("[0-9a-f]{16,64}")

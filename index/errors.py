@@ -1,6 +1,6 @@
 """Failures of the library that the user can act on."""
 
-from genretagger.errors import RecordError, UnknownGenreError, UserError
+from genrebase.errors import RecordError, UnknownGenreError, UserError
 
 
 class StoreError(UserError):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.genres import GenreList
 from genretagger.records import Record
 from genretagger.tagger import Tagger

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.genres import GenreList
 from genretagger.own.background import load_backgrounds
 from genretagger.own.judging import own_scores

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from flask import Blueprint, Response, request, send_file
 from werkzeug.exceptions import BadRequest, NotFound, RequestEntityTooLarge
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.tagging import Tagging
 from index.entries import Correction, Lens, PageCorrection, SiteCorrection

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from flask import Blueprint, render_template, request
 from werkzeug.wrappers import Response as Redirect
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from index.entries import Correction, PageCorrection, SiteCorrection
 from server import inputs
 from server.context import library

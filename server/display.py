@@ -7,10 +7,10 @@ from urllib.parse import unquote
 from flask import current_app
 from werkzeug.urls import uri_to_iri
 
-from genretagger.dates import local_time
+from genrebase.dates import local_time
+from genrebase.wording import counted
 from genretagger.genres import label, shown
 from genretagger.tagging import Tagging
-from genretagger.wording import counted
 from index.addresses.keys import host_of
 from index.search.filters import month_terms, tag_term
 from server.context import library

@@ -6,7 +6,7 @@ import traceback
 from flask import Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from genretagger.errors import TooLargeError, UserError
+from genrebase.errors import TooLargeError, UserError
 from index.errors import NoSuchGenreError, NoSuchPageError, StoreError
 from server.guards import FromAnotherPage
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response as Redirect
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from index.entries import Lens, entry_from_json
 from index.errors import LensError, StoreError
 from index.lenses import BUILT_IN, MAX_NAME_CHARS

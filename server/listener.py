@@ -15,7 +15,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
 from waitress.task import ErrorTask, ThreadedTaskDispatcher, WSGITask
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from server.accounts import can_tell_accounts, is_own_account
 from server.guards import OTHER_ACCOUNT
 from server.limits import MAX_BODY_BYTES, MAX_HEADER_BYTES

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 from werkzeug.wrappers import Response as Redirect
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.own.learning import MIN_EXAMPLES
 from genretagger.own.naming import MAX_NAME_CHARS
 from index.results import SavedPage

@@ -9,8 +9,8 @@ from flask import Blueprint, render_template, request
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as Redirect
 
-from genretagger.dates import iso_date, local_time
-from genretagger.errors import RecordError
+from genrebase.dates import iso_date, local_time
+from genrebase.errors import RecordError
 from index.entries import Details
 from index.results import SavedPage
 from server import inputs

@@ -5,7 +5,7 @@ import re
 import secrets
 from pathlib import Path
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 
 _TOKEN = re.compile(r"[!-~]{16,}")
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from flask import Blueprint, Response, redirect, render_template
 from flask.typing import ResponseReturnValue
 
-from genretagger.errors import UnknownGenreError, UserError
+from genrebase.errors import UnknownGenreError, UserError
 from index.errors import AddressError, MistypedGenreError, QueryError
 from index.results import Results
 from index.search.query import MAX_QUERY_CHARS

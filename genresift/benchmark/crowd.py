@@ -9,10 +9,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from genrebase.errors import UserError
 from genresift.benchmark.figures import Figure, p95
 from genresift.benchmark.processes import Client, run, serving
 from genresift.benchmark.workload import Document, Question, ten_results
-from genretagger.errors import UserError
 
 _MIX = {"search": 6, "annotate": 3, "save": 1}
 

@@ -15,6 +15,7 @@ import distributed
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from genrebase.workers import Workers
 from genresift.benchmark.figures import Figure, helpers_milliseconds
 from genresift.benchmark.processes import Run, run
 from genresift.classifying import classify
@@ -23,7 +24,6 @@ from genresift.datasets.many_files import label_folder
 from genresift.datasets.reporting import Reporter
 from genretagger.records import Record
 from genretagger.tagger import Tagger
-from genretagger.workers import Workers
 
 _TURNS = 3
 _BATCH = 64

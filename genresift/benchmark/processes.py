@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 
 _COMMAND = [sys.executable, "-m", "genresift"]
 

@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlencode
 
+from genrebase.errors import UserError
+from genrebase.extras import require
 from genresift.benchmark import peers, workload
 from genresift.benchmark.crowd import Crowd
 from genresift.benchmark.enlarging import enlarge
@@ -25,8 +27,6 @@ from genresift.benchmark.kills import Trial
 from genresift.benchmark.processes import Client, Run, peak_megabytes, run, serving
 from genresift.benchmark.tagging import page_figures, text_figures
 from genresift.benchmark.workload import Document, Question
-from genresift.extras import require
-from genretagger.errors import UserError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index.library import Library

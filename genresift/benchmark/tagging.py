@@ -6,8 +6,8 @@ from itertools import islice
 
 from bs4 import BeautifulSoup
 
+from genrebase.errors import UserError
 from genresift.benchmark.figures import Figure, cpu_milliseconds, helpers_milliseconds
-from genretagger.errors import UserError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 

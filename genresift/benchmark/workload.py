@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index.library import Library

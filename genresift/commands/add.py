@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.opening import catch_up_own_genres, open_library
 from genresift.commands.options import jobs_option, model_option
 from genresift.terminal import printable, progress_bar, warn
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from index.fetch.settings import FetchSettings

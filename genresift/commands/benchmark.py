@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from genresift.extras import require
+from genrebase.extras import require
 from genresift.terminal import print_json, warn
 
 _PARTS = ("tagging", "add", "search", "scale", "annotate", "start", "growth", "clients", "kills")

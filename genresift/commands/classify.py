@@ -78,6 +78,7 @@ def classify(
     """
     # Each job has a core, and NumPy reads this when it is imported.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from genrebase.workers import Workers
     from genresift.datasets.fields import Fields
     from genresift.datasets.labelling import Settings
     from genresift.datasets.listing import expanded
@@ -85,7 +86,6 @@ def classify(
     from genresift.datasets.one_file import label_file
     from genresift.datasets.printing import print_taggings
     from genresift.datasets.reporting import Reporter
-    from genretagger.workers import Workers
 
     is_folder = out is not None and _is_folder(out)
     _check_usage(out, is_folder, explain, prefix, kind, scheduler)

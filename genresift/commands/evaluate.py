@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.experiments import cascade, folds, learners, urls
 from genresift.commands.labelled import EXISTING, chart_option, labelled, records_argument, tracking
 from genresift.commands.options import jobs_option, json_option, model_option
 from genresift.terminal import Problems, progress_bar, warn
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from genresift.evaluation.judge import Judge
@@ -273,8 +273,8 @@ def _judge(model: Path | None, jobs: int) -> "Judge":
 
 
 def _index(library: "Library", sources: tuple[Path, ...], jobs: int, problems: Problems) -> None:
+    from genrebase.errors import RecordError
     from genresift.corpus import corpus_file, read_entries
-    from genretagger.errors import RecordError
 
     entries = list(read_entries((corpus_file(path, "pages/test") for path in sources), problems))
     answers = library.add_many((entry.record for entry in entries), jobs=jobs)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.add import DELAY, INTERRUPTED, MAX_PAGES, TIMEOUT, import_items
 from genresift.commands.opening import catch_up_own_genres, open_library
 from genresift.commands.options import jobs_option, json_option, model_option
 from genresift.terminal import print_json, printable, warn
 from genretagger.genres import Genre
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from index.library import Library

@@ -22,10 +22,10 @@ def label(sources: tuple[Path, ...], like: Path) -> None:
       genresift label crawl.warc.gz --like labelled.jsonl > urls.jsonl
       genresift train urls.jsonl --out urls.model
     """
+    from genrebase.errors import RecordError
     from genresift.corpus import read_entries
     from genresift.evaluation.samples import pages_of, subsample, with_pages
     from genresift.labelling import Labeller
-    from genretagger.errors import RecordError
 
     given = labelled(like, "pages/train")
     examples = subsample(with_pages(given), len(given))

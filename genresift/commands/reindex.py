@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.opening import catch_up_own_genres, open_library, showing_progress
 from genresift.commands.options import jobs_option, model_option
 from genresift.terminal import warn
-from genretagger.wording import counted
 
 
 @click.command()

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.opening import open_storage
 from genresift.commands.options import unused_model_option
 from genresift.terminal import warn
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from index.storage import Storage

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.opening import catch_up_own_genres, open_library, showing_progress
 from genresift.commands.options import jobs_option, json_option, model_option
 from genresift.terminal import console, print_json, printable
 from genretagger.genres import label, shown
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -153,7 +153,7 @@ def _table(hits: list["Hit"], offset: int) -> "Table":
 def _lines(hit: "Hit") -> Iterator["Text"]:
     from rich.text import Text
 
-    from genretagger.dates import local_time
+    from genrebase.dates import local_time
 
     yield Text(printable(hit.details.user_title or hit.title), "bold")
     yield Text(printable(hit.tagging.url or hit.key), "strike" if hit.dead else "green")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from genrebase.errors import UserError
 from genresift.commands.autostart import stop_starting
 from genresift.commands.extension import say_how_to_load
 from genresift.commands.options import model_option
 from genresift.commands.serve import token_option
 from genresift.terminal import printable
-from genretagger.errors import UserError
 
 
 @click.command()

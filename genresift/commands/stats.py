@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.opening import open_library, showing_progress
 from genresift.commands.options import jobs_option, json_option, model_option
 from genresift.terminal import print_json, printable, warn
 from genretagger.genres import label
-from genretagger.wording import counted
 
 _BAR_WIDTH = 30
 

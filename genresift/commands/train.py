@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from genrebase.extras import require
 from genresift.commands.labelled import EXISTING, tracking
 from genresift.commands.options import jobs_option
-from genresift.extras import require
 from genresift.terminal import Problems, printable
 
 
@@ -44,8 +44,8 @@ def train(corpora: tuple[Path, ...], out: Path, seed: int, encoder: str | None, 
         raise click.BadParameter(f"There is no folder {out.parent}.", param_hint="--out")
     if encoder:
         require("train")
+    from genrebase.errors import RecordError
     from genresift.corpus import read_examples
-    from genretagger.errors import RecordError
     from genretagger.modelfile import save_model
     from genretagger.training.checkpoints import Checkpoints
     from genretagger.training.examples import Instance

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from genrebase.errors import RecordError, UnknownGenreError
+from genrebase.workers import Workers
 from genresift.datasets.rows import Row
-from genretagger.errors import RecordError, UnknownGenreError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from genretagger.workers import Workers
 
 _MAX_ROWS = 64
 _MAX_BYTES = 500_000
@@ -20,7 +20,7 @@ _BATCHES_WORTH_WORKERS = 12
 Batch = list[tuple[Row, Tagging]]
 
 
-def tagged_batches(workers: Workers, rows: Iterable[Row]) -> Iterator[Batch]:
+def tagged_batches(workers: Workers[Tagger], rows: Iterable[Row]) -> Iterator[Batch]:
     """Give each row its tagging. Only the records go to a worker, and the other cells wait here."""
     batches = _batches(rows)
     if workers.jobs > 1:

@@ -8,12 +8,12 @@ from typing import Any
 
 import distributed
 
+from genrebase.errors import UserError
+from genrebase.workers import Workers
 from genresift.datasets.labelling import Settings
 from genresift.datasets.shards import Shard, label_shard
 from genresift.datasets.summary import Summary
-from genretagger.errors import UserError
 from genretagger.tagger import Tagger
-from genretagger.workers import Workers
 
 _CONNECT_SECONDS = 10
 

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from genrebase.errors import RecordError, TooLargeError
 from genresift.datasets.fields import Fields, folded
 from genresift.datasets.rows import Row, Table
 from genresift.datasets.shapes import Shape
-from genretagger.errors import RecordError, TooLargeError
 from index.addresses.typed import as_url
 from index.readers import sheets
 from index.readers.items import Skipped

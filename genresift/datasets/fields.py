@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Any
 
+from genrebase.errors import RecordError
 from genresift.datasets.rows import Row
-from genretagger.errors import RecordError
 from genretagger.records import MAX_FIELD_CHARS, Record
 from index.readers.rows import holds_prose
 from index.readers.streams import decode, decode_text

@@ -11,10 +11,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from genrebase.errors import UserError
 from genresift.datasets.labelling import Settings, explaining_writes
 from genresift.datasets.shards import Shard, read_receipt, write_receipt
 from genresift.datasets.writing import is_table_name
-from genretagger.errors import UserError
 from genretagger.own.judging import fingerprint
 from genretagger.tagger import Tagger
 from index.readers.files import WARC_SUFFIXES

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from genrebase.errors import RecordError
 from genresift.datasets.fields import Fields
 from genresift.datasets.rows import Row, Table
 from genresift.datasets.shapes import Shape, add_columns, shape_of
-from genretagger.errors import RecordError
 from index.readers.items import Problem
 from index.readers.jsonl import JsonValue, json_values
 from index.readers.streams import explaining_failures, unpacked

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from genrebase.errors import RecordError, UserError
+from genrebase.workers import Workers
 from genresift.datasets.batches import tagged_batches
 from genresift.datasets.columns import Columns
 from genresift.datasets.fields import Fields
 from genresift.datasets.rows import Row, Table
 from genresift.datasets.summary import Summary
 from genresift.datasets.writing import writing
-from genretagger.errors import RecordError, UserError
+from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from genretagger.workers import Workers
 from index.readers.items import Skipped
 
 Progress = Callable[[Summary], None]
@@ -54,7 +55,7 @@ def write_labelled(
     file: IO[bytes],
     name: Path,
     tables: Sequence[Table],
-    workers: Workers,
+    workers: Workers[Tagger],
     settings: Settings,
     progress: Progress,
 ) -> Summary:

@@ -6,14 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from genrebase.errors import UserError
+from genrebase.extras import require
+from genrebase.wording import counted
+from genrebase.workers import Workers
 from genresift.datasets.folder import planned
 from genresift.datasets.labelling import Settings
 from genresift.datasets.reporting import Reporter
 from genresift.datasets.shards import label_shard
-from genresift.extras import require
-from genretagger.errors import UserError
-from genretagger.wording import counted
-from genretagger.workers import Workers
+from genretagger.tagger import Tagger
 
 _BYTES_WORTH_WORKERS = 1_000_000
 
@@ -21,7 +22,7 @@ _BYTES_WORTH_WORKERS = 1_000_000
 def label_folder(
     sources: Sequence[str],
     out: Path,
-    workers: Workers,
+    workers: Workers[Tagger],
     settings: Settings,
     reporter: Reporter,
     *,

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from genrebase.errors import RecordError, UserError
+from genrebase.workers import Workers
 from genresift.datasets.columns import LABELS
 from genresift.datasets.fields import Fields
 from genresift.datasets.json_table import JsonTable
@@ -12,8 +14,7 @@ from genresift.datasets.labelling import Progress, Settings, explaining_writes, 
 from genresift.datasets.rows import Table
 from genresift.datasets.sources import find_table, open_table
 from genresift.datasets.summary import Summary
-from genretagger.errors import RecordError, UserError
-from genretagger.workers import Workers
+from genretagger.tagger import Tagger
 from index.addresses.typed import as_url
 from index.readers.inputs import InputFile
 from index.readers.jsonl import JsonValue
@@ -21,7 +22,11 @@ from index.readers.streams import explaining_failures
 
 
 def label_file(
-    sources: Sequence[str], out: Path, workers: Workers, settings: Settings, progress: Progress
+    sources: Sequence[str],
+    out: Path,
+    workers: Workers[Tagger],
+    settings: Settings,
+    progress: Progress,
 ) -> Summary:
     with ExitStack() as stack, explaining_writes(out):
         target = out.resolve()

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from genrebase.errors import RecordError
 from genresift.datasets.rows import Row, Table
 from genresift.datasets.shapes import Shape
-from genretagger.errors import RecordError
 from index.readers.items import Item, Problem, RecordItem, Skipped
 
 _COLUMNS = ("url", "captured", "title", "snippet", "html", "text")

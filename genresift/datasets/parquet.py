@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from genrebase.errors import RecordError
 from genresift.datasets.fields import Fields, folded
 from genresift.datasets.rows import Row, Table
 from genresift.datasets.shapes import Shape
-from genretagger.errors import RecordError
 
 _BLOCK_BYTES = 2_000_000
 _MAX_BLOCK_ROWS = 256

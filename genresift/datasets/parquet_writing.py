@@ -7,13 +7,13 @@ from typing import IO, Any, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from genrebase.errors import UserError
 from genresift.datasets.batches import Batch
 from genresift.datasets.columns import Columns
 from genresift.datasets.parquet import Block, ParquetTable
 from genresift.datasets.rows import Row
 from genresift.datasets.shapes import ListOf, Shape, add_columns
 from genresift.datasets.writing import json_text
-from genretagger.errors import UserError
 
 _GROUP_BYTES = 16_000_000
 _MAX_GROUP_PARTS = 500

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 
+from genrebase.errors import RecordError
+from genrebase.workers import Workers
 from genresift.datasets.batches import tagged_batches
 from genresift.datasets.fields import Fields
 from genresift.datasets.labelling import Progress, Settings, read_rows
@@ -11,19 +13,17 @@ from genresift.datasets.rows import Row
 from genresift.datasets.sources import open_table
 from genresift.datasets.summary import Summary
 from genresift.terminal import console, print_json, printable, warn
-from genretagger.errors import RecordError
 from genretagger.explain import Reason, explain
 from genretagger.genres import label, shown
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from genretagger.workers import Workers
 
 Reasons = dict[str, list[Reason]]
 
 
 def print_taggings(
     sources: Sequence[str],
-    workers: Workers,
+    workers: Workers[Tagger],
     settings: Settings,
     progress: Progress,
     *,

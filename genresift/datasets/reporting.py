@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Self
 
 import click
 
+from genrebase.wording import counted
 from genresift.datasets.summary import Summary
 from genresift.evaluation.charts import Chart, save_chart
 from genresift.terminal import print_json, printable, progress_bar, warn
-from genretagger.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

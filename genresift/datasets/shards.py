@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from genrebase.errors import RecordError, UserError
+from genrebase.workers import Workers
 from genresift.datasets.labelling import Progress, Settings, explaining_writes, write_labelled
 from genresift.datasets.sources import open_table
 from genresift.datasets.summary import Summary
-from genretagger.errors import RecordError, UserError
-from genretagger.workers import Workers
+from genretagger.tagger import Tagger
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ def read_receipt(path: Path) -> dict[str, Any] | None:
         raise UserError(f"{path} is damaged; delete it and its output to redo them.") from error
 
 
-def label_shard(shard: Shard, workers: Workers, settings: Settings, progress: Progress) -> Summary:
+def label_shard(
+    shard: Shard, workers: Workers[Tagger], settings: Settings, progress: Progress
+) -> Summary:
     """Write a shard whole or not at all. Doing so twice, even at once, gives the same file."""
     # A worker may have died between finishing this and saying so.
     if done := shard.finished():

@@ -10,13 +10,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from genrebase.errors import RecordError
+from genrebase.extras import require
 from genresift.datasets.csv_table import CsvTable
 from genresift.datasets.fields import Fields, folded, lookup
 from genresift.datasets.json_table import JsonTable
 from genresift.datasets.page_table import PageTable
 from genresift.datasets.rows import Row, Table
-from genresift.extras import require
-from genretagger.errors import RecordError
 from index.readers import files
 from index.readers.inputs import InputFile
 from index.readers.items import Item

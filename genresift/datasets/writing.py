@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from genrebase.extras import require
 from genresift.datasets.batches import Batch
 from genresift.datasets.columns import Columns
-from genresift.extras import require
 from index.readers.inputs import content_suffix
 from index.readers.records import RECORD_SUFFIXES
 from index.readers.streams import zstd

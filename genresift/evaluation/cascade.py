@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.metrics import f1_score
 
+from genrebase.errors import UserError
 from genresift.evaluation.report import Row, Section, figures
 from genresift.evaluation.samples import (
     pages_of,
@@ -15,7 +16,6 @@ from genresift.evaluation.samples import (
     with_pages,
 )
 from genresift.labelling import Labeller
-from genretagger.errors import UserError
 from genretagger.training.examples import Example
 from urlgenre.bayes import UrlBayes
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from genrebase.errors import UserError
 from genresift.terminal import printable
-from genretagger.errors import UserError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

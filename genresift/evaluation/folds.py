@@ -7,9 +7,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.model_selection import GroupKFold
 
+from genrebase.errors import UserError
 from genresift.evaluation.report import Section, figures
 from genresift.evaluation.samples import Split, strata, stratified_folds, subsample
-from genretagger.errors import UserError
 from genretagger.tagger import Tagger
 from genretagger.training.examples import Example, Instance
 from genretagger.training.progress import Track

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from genrebase.errors import RecordError, UserError
+from genrebase.workers import Workers
 from genresift.evaluation.metrics import Marks, calibration_error, marks
 from genresift.evaluation.report import Row
-from genretagger.errors import RecordError, UserError
 from genretagger.evidence import snippet_of
 from genretagger.passage import cut_url
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from genretagger.training.examples import Example
-from genretagger.workers import Workers
 
 Shown = Callable[[Record], Record]
 

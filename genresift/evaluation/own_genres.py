@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from genrebase.errors import UserError
+from genrebase.workers import Workers
 from genresift.evaluation.report import Row, Section
-from genretagger.errors import UserError
 from genretagger.evidence import Evidence, View
 from genretagger.own.background import load_backgrounds
 from genretagger.own.judging import profiles_of
@@ -26,7 +27,6 @@ from genretagger.own.profiles import matrix_of
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.training.progress import Track
-from genretagger.workers import Workers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
+from genrebase.errors import UserError
 from genresift.corpus import RegisteredText
 from genresift.evaluation.judge import Judge
 from genresift.evaluation.report import Row, Section, figures
 from genresift.registers import REGISTERS
-from genretagger.errors import UserError
 
 _TAGS_COUNTED = 2
 _NOTE = "A text is found if a genre of its register is among its first two tags."

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from genretagger.training.examples import Example
 from genretagger.training.folds import rarest_labels
 from pagegenre.page import Page

@@ -12,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import SVC
 
+from genrebase.errors import UserError
 from genresift.evaluation.charts import Chart, line_chart
 from genresift.evaluation.learners import PAPER_FEATURES
 from genresift.evaluation.metrics import mcnemar
@@ -25,7 +26,6 @@ from genresift.evaluation.samples import (
     subsample,
     with_pages,
 )
-from genretagger.errors import UserError
 from genretagger.training.examples import Example
 from genretagger.training.progress import Track
 from pagegenre.page import Page

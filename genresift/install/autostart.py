@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from genrebase.errors import UserError
 from genresift.install import background
-from genretagger.errors import UserError
 
 
 class AutostartError(UserError):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 
 
 def copy_folder() -> Path:

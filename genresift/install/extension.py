@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 
 XPI = "genresift.xpi"
 """The file for Firefox, inside the unpacked folder."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 
 MAX_NAME_CHARS = 30
 

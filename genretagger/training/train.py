@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genretagger.errors import ModelError
+from genrebase.errors import ModelError
 from genretagger.model import Model
 from genretagger.training.checkpoints import Checkpoints
 from genretagger.training.examples import Instance

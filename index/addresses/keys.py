@@ -7,7 +7,7 @@ scheme, `www.` and a last slash, which make no difference on nearly every site.
 import re
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record
 
 # Only names that never select content: `ref`, `source` and `id` often do.

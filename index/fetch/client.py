@@ -14,7 +14,7 @@ from typing import Any
 import httpx
 from socksio import SOCKSError
 
-from genretagger.errors import RecordError, UserError
+from genrebase.errors import RecordError, UserError
 from index.addresses.networks import is_public_host
 from index.fetch.proxies import Proxies
 from index.fetch.settings import FetchSettings

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 from urllib.parse import urlsplit
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 
 MAX_PAUSE_SECONDS = 60
 _FAILURES_IN_A_ROW = 5

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Protocol
 
-from genretagger.dates import iso_date
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.dates import iso_date
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from genretagger.records import Record
 from index.addresses.keys import url_key
 from index.fetch.client import GoneError, PrivateAddressError, Response

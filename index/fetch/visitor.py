@@ -13,8 +13,8 @@ import httpx
 from protego import Protego
 from w3lib.html import get_meta_refresh
 
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from index.addresses.keys import clean_url, url_key
 from index.addresses.sites import site_of
 from index.fetch.client import AGENT, Client, GoneError, Response, UnreachableError

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.tagger import Tagger
 from index.entries import Entry, GenreEntry, Lens, PageCorrection, SiteCorrection
 from index.errors import ForgottenError

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record
 from index.addresses.keys import exact_key, family_of, page_key
 from index.addresses.sites import site_of, site_scope

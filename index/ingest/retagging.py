@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
+from genrebase.workers import Workers
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from genretagger.workers import Workers
 from index.errors import DamagedPageError
 from index.ingest.preparing import Keyed, Prepared, keyed, prepare
 from index.ingest.writing import Writer

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from genretagger.errors import RecordError, UnknownGenreError
+from genrebase.errors import RecordError, UnknownGenreError
+from genrebase.workers import Workers
 from genretagger.records import Record
 from genretagger.tagger import Tagger
-from genretagger.workers import Workers
 from index.engine.indexer import Indexer
 from index.entries import Correction, Entry, Fact, Lens, OtherCopy
 from index.errors import AddressError, DamagedPageError, ForgottenError, NoSuchPageError

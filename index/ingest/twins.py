@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import suppress
 
-from genretagger.errors import TooLargeError
+from genrebase.errors import TooLargeError
 from index.errors import DamagedPageError
 from index.ingest import details
 from index.store import copies, corrections, lookup, own_genres, pages

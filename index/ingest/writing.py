@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from genretagger.dates import iso_date
+from genrebase.dates import iso_date
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index import lenses, verdicts

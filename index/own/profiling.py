@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from genrebase.workers import Workers
 from genretagger.evidence import Evidence
 from genretagger.own.background import load_backgrounds
 from genretagger.own.judging import Profiles, profiles_of, views_of
 from genretagger.records import Record
 from genretagger.tagger import Tagger, shipped_model
-from genretagger.workers import Workers
 from index.store import pages, profiles
 from index.store.copies import Texts
 from index.store.database import Database

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import cast
 from urllib.parse import quote
 
-from genretagger.dates import iso_date
-from genretagger.errors import RecordError
+from genrebase.dates import iso_date
+from genrebase.errors import RecordError
 from index.readers import files
 from index.readers.inputs import InputFile, content_suffix
 from index.readers.items import NOT_A_DOCUMENT, Item, Skipped

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from index.readers.items import Item
 from index.readers.limits import MAX_LIST_BYTES
 from index.readers.links import Link, check_folders, link_items

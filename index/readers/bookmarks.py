@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup
 
-from genretagger.errors import TooLargeError
+from genrebase.errors import TooLargeError
 from index.readers.items import Item, Problem, Skipped
 from index.readers.limits import MAX_LIST_LINES
 from index.readers.links import Link, check_folders, escape_bare_ampersands, link_items, unescape

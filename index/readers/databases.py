@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from index.readers.history import History
 from index.readers.inputs import InputFile
 from index.readers.items import Item, RecordItem

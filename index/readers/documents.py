@@ -4,9 +4,9 @@ import email
 import re
 from contextlib import suppress
 
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from genretagger.records import MAX_FIELD_CHARS, Record
 from index.readers.markdown import markdown_record
 from index.readers.pdf import pdf_text

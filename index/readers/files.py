@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import Record
 from index.readers import bookmarks, documents, feeds, history, lists, sheets, shortcuts, sitemaps
 from index.readers.bookmark_trees import MOZLZ4_MAGIC, unpack_mozlz4

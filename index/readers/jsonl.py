@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from index.readers.items import Problem
 from index.readers.limits import MAX_LINE_CHARS, MAX_LIST_BYTES
 from index.readers.streams import check_size, guarded, unpacked

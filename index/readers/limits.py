@@ -1,6 +1,6 @@
 """How much the readers take. Sizes count bytes after decompression.
 
-A document's parser also runs under the limits of time and memory in `genretagger.isolation`.
+A document's parser also runs under the limits of time and memory in `genrebase.isolation`.
 """
 
 MAX_DOCUMENT_BYTES = 50_000_000

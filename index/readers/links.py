@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import MAX_FIELD_CHARS, MAX_TAGS_CHARS, Record
 from index.readers.items import Item, LinkKind, Problem, RecordItem, Skipped
 from index.readers.limits import MAX_FOLDER_DEPTH

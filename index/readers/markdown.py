@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from genretagger.records import Record, clean_tags
 from index.readers.limits import MAX_MARKDOWN_CHARS
 from index.readers.links import plain_text

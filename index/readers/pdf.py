@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from typing import NamedTuple
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from index.readers.limits import MAX_PDF_PAGES
 from index.readers.streams import check_length
 

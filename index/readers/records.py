@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record
 from index.entries import entry_from_json
 from index.readers.bookmark_trees import bookmark_tree_items, is_bookmark_tree

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from index.readers.history import History
 from index.readers.inputs import InputFile
 from index.readers.items import Item, Problem, Skipped

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from genretagger.dates import is_day_first
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.dates import is_day_first
+from genrebase.errors import RecordError, TooLargeError
 from index.addresses.typed import as_url
 from index.readers.inputs import InputFile
 from index.readers.items import Item, Problem, Skipped

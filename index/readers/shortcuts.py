@@ -4,8 +4,8 @@ import plistlib
 import re
 from collections.abc import Iterator
 
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 from index.readers.inputs import InputFile
 from index.readers.items import Item
 from index.readers.links import Link, link_items

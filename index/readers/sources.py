@@ -13,8 +13,8 @@ from typing import cast
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from genretagger.dates import iso_date
-from genretagger.errors import RecordError
+from genrebase.dates import iso_date
+from genrebase.errors import RecordError
 from index.addresses.typed import as_url
 from index.readers import files
 from index.readers.archives import ZIP_MAGIC, archive_items

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from w3lib.encoding import html_to_unicode
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from index.readers.items import Problem
 from pagegenre.limits import MAX_PAGE_CHARS
 

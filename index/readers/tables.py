@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from index.readers.limits import MAX_LINE_CHARS, MAX_ROW_CHARS
 
 _MAX_REREADINGS = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from genretagger.errors import TooLargeError
+from genrebase.errors import TooLargeError
 from index.readers.limits import MAX_LIST_LINES, MAX_ROW_CHARS
 from index.readers.streams import text_encoding
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.records import Record
 from index.readers.documents import capture_date, is_document_type, response_record
 from index.readers.items import Item, Problem, RecordItem, Skipped

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
-from genretagger.errors import RecordError
-from genretagger.isolation import run_isolated
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
 
 _ROOT = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\])?\s*>)*+<(?:[\w.-]+:)?([\w.-]+)",

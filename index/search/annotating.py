@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 from genretagger.passage import ELLIPSIS
 from genretagger.records import Record
 from genretagger.tagger import Tagger

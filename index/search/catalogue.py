@@ -12,7 +12,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from genretagger.dates import local_time
+from genrebase.dates import local_time
 from genretagger.tagger import Tagger
 from index import verdicts
 from index.addresses.sites import Scope

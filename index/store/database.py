@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from index.errors import StoreError
 from index.store import erasing, migration
 from index.store.folder import STORE_FILE, make_private

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from genretagger.dates import iso_date
+from genrebase.dates import iso_date
 from index.addresses.keys import clean_url, exact_key, url_key
 from index.entries import Details, PageCorrection, SiteCorrection
 from index.errors import DamagedPageError

@@ -20,7 +20,7 @@ import atheris
 _OURS = ["genresift", "index", "genretagger"]
 
 with atheris.instrument_imports(include=_OURS, enable_loader_override=False):
-    from genretagger import isolation
+    from genrebase import isolation
     from tests.fuzz.targets import TARGETS, WORDS
 
 _SLOW_SECONDS = 3

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import httpx
 
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError
 from genresift.datasets.columns import Columns
 from genresift.datasets.fields import Fields
 from genresift.datasets.labelling import read_rows
 from genresift.datasets.sources import open_table
 from genresift.datasets.summary import Summary
 from genresift.datasets.writing import writing
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError
 from genretagger.tagging import Tagging
 from index.addresses.privacy import is_plain_document, reason_to_skip
 from index.fetch import client, crawling, tasks, visitor

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genrebase.errors import UserError
 from genresift.evaluation import metrics
 from genresift.evaluation.charts import dot_chart, line_chart, save_chart
 from genresift.evaluation.learners import rank
 from genresift.evaluation.topics import Topic, read_topics
-from genretagger.errors import UserError
 from tests.corpora import WORDS, pages, write_records
 from tests.genresift.running import run
 

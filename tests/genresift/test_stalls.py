@@ -2,7 +2,7 @@
 
 import pytest
 
-from genretagger import isolation
+from genrebase import isolation
 from index.library import Library
 from server.app import create_app
 from tests.genresift.running import run

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from genrebase.errors import ModelError
 from genretagger.encoder import Encoder
-from genretagger.errors import ModelError
 from genretagger.modelfile import save_model
 from genretagger.passage import Passage
 from genretagger.records import Record

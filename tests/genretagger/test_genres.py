@@ -1,6 +1,6 @@
 import pytest
 
-from genretagger.errors import UnknownGenreError
+from genrebase.errors import UnknownGenreError
 from genretagger.genres import STANDARD_GENRES, GenreList
 
 GENRES = GenreList(genre.name for genre in STANDARD_GENRES)

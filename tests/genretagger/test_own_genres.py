@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genrebase.errors import RecordError
 from genresift.demo import demo_records
-from genretagger.errors import RecordError
 from genretagger.evidence import Evidence
 from genretagger.genres import GenreList, label, own_genre
 from genretagger.own.background import Background, load_backgrounds, save_backgrounds

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from genrebase.errors import ModelError
 from genretagger import tagger as tagger_module
-from genretagger.errors import ModelError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 

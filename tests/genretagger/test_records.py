@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import Record
 
 JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.text(), st.lists, max_leaves=3)

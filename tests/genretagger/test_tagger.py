@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genrebase.errors import RecordError
 from genresift.demo import demo_records
-from genretagger.errors import RecordError
 from genretagger.explain import explain
 from genretagger.genres import STANDARD_GENRES
 from genretagger.records import Record

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from genrebase.errors import ModelError
 from genretagger import modelfile
-from genretagger.errors import ModelError
 from genretagger.evidence import Evidence
 from genretagger.modelfile import load_model, save_model
 from genretagger.records import Record

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from server.app import create_app
 from server.guards import OTHER_ACCOUNT
 from server.tokens import load_token, token_path

@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
+from genrebase.errors import ModelError
 from genretagger.encoder import WordPieces
-from genretagger.errors import ModelError
 
 MAX_TOKENS = 160
 MAX_LAYERS = 6

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genresift import extras
+from genrebase import extras
 from genresift.cli import main
 from genresift.datasets import labelling
 from index.readers import tables

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from index.fetch.proxies import Proxies
 from tests.index.fetch.fetching import fetch
 from tests.index.fetch.site import Site, page

@@ -14,7 +14,7 @@ from random import Random
 
 import pytest
 
-from genretagger.dates import iso_date
+from genrebase.dates import iso_date
 from genretagger.records import Record
 from index.fetch import client
 from tests.index.fetch.fetching import fetch

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from genretagger import workers
-from genretagger.errors import TooLargeError, UnknownGenreError, UserError
+from genrebase import workers
+from genrebase.errors import TooLargeError, UnknownGenreError, UserError
 from genretagger.records import Record
 from index.engine import indexer
 from index.entries import SiteCorrection

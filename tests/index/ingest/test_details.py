@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from genretagger.errors import RecordError, TooLargeError
+from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import Record
 from index.entries import Details
 from tests.index.pages import fill, found, page

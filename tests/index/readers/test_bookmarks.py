@@ -200,5 +200,5 @@ def test_a_sitemap_gives_its_pages_and_not_their_images(tmp_path, content):
     ],
 )
 def test_a_bad_sitemap_is_refused(tmp_path, monkeypatch, content, reason):
-    monkeypatch.setattr("genretagger.isolation.MAX_MEMORY_BYTES", 150_000_000)
+    monkeypatch.setattr("genrebase.isolation.MAX_MEMORY_BYTES", 150_000_000)
     assert reason in problems(read(tmp_path, "sitemap.xml", content))[0]

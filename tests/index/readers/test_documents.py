@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from genretagger import isolation
+from genrebase import isolation
 from index.readers import files
 from index.readers.sources import read_source
 from tests.index.readers.reading import problems, read, records

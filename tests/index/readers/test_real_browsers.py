@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from genretagger.dates import iso_date
+from genrebase.dates import iso_date
 from index.readers.items import RecordItem, Skipped
 from index.readers.sources import read_source
 from tests.index.fetch.site import Site, page, redirect

@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 from genretagger.records import Record
 from index.library import Library
 from index.search.filters import month_terms, tag_term

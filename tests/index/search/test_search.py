@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from whoosh.index import open_dir
 
-from genretagger.errors import UnknownGenreError
+from genrebase.errors import UnknownGenreError
 from genretagger.records import Record
 from index.errors import AddressError, QueryError
 from index.library import Library

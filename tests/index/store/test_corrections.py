@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genretagger.errors import RecordError, UnknownGenreError
+from genrebase.errors import RecordError, UnknownGenreError
 from genretagger.records import Record
 from index.entries import PageCorrection, SiteCorrection, entry_from_json
 from index.library import Library

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from genretagger.errors import UserError
+from genrebase.errors import UserError
 
 _LIBRARIES = {
     "bench": ("lxml", "tantivy"),

@@ -7,11 +7,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from typing import Self, TypeVar
+from typing import Generic, Self, TypeVar
 
-from genretagger.errors import UserError
-from genretagger.tagger import Tagger
+from genrebase.errors import UserError
 
+Tagger = TypeVar("Tagger")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -19,7 +19,7 @@ _TASKS_BEFORE_STARTING = 50
 _TASKS_IN_HAND = 3
 
 
-class Workers:
+class Workers(Generic[Tagger]):
     """Runs `task(tagger, item)`, here or in one of `jobs` processes."""
 
     def __init__(self, tagger: Tagger, jobs: int) -> None:

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from genretagger.errors import RecordError
+from genrebase.errors import RecordError
 
 _TIMESTAMP = re.compile(r"\d{9,19}(?:\.\d+)?")
 # A spreadsheet counts days, and shows the count when a cell loses its format: 1982 to 2064.

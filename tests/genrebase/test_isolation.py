@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from genretagger import isolation
-from genretagger.dates import parse_date
-from genretagger.errors import RecordError, TooLargeError
-from genretagger.isolation import run_isolated
+from genrebase import isolation
+from genrebase.dates import parse_date
+from genrebase.errors import RecordError, TooLargeError
+from genrebase.isolation import run_isolated
 from genretagger.records import Record
 from pagegenre.page import parse_html
 
@@ -82,7 +82,7 @@ def test_each_thread_gets_its_own_answers():
 def test_a_busy_helper_ends_with_its_parent_and_imports_nothing_from_the_folder(tmp_path):
     (tmp_path / "pickle.py").write_text("raise SystemExit")
     script = """import os, time
-from genretagger.isolation import run_isolated
+from genrebase.isolation import run_isolated
 print(run_isolated(os.getpid), flush=True)
 run_isolated(time.sleep, 600)"""
     command = [sys.executable, "-P", "-c", script]

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
-from genretagger.errors import RecordError, TooLargeError, UserError
+from genrebase.errors import RecordError, TooLargeError, UserError
 
 # Processor time, so that a busy or sleeping machine refuses nothing that an idle one accepts.
 MAX_SECONDS = 6.0

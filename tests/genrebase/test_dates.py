@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genretagger.dates import iso_date, parse_date
-from genretagger.errors import RecordError
+from genrebase.dates import iso_date, parse_date
+from genrebase.errors import RecordError
 
 
 @pytest.mark.parametrize(
