@@ -1,36 +1,27 @@
-"""Remakes the backgrounds of own genres for the shipped model: `make backgrounds CORPUS=…`."""
+"""Remakes the background of own genres for the shipped model: `make backgrounds CORPUS=…`."""
 
 import random
 import sys
 from pathlib import Path
 
 from genresift.commands.labelled import labelled
-from genretagger.evidence import Evidence, View
-from genretagger.own.background import SHIPPED_BACKGROUNDS, Background, save_backgrounds
-from genretagger.own.profiles import Features, features_of
+from genretagger.evidence import Evidence
+from genretagger.own.profiles import SHIPPED_BACKGROUND, Background, features_of, save_background
 from genretagger.tagger import Tagger
 
-# How many records of each part of the corpus describe each view. No label is used.
-_SAMPLES: dict[str, dict[View, int]] = {
-    "web/train": {"page": 3_500, "result": 800},
-    "pages/train": {"page": 1_200, "result": 600},
-    "multilingual/train": {"page": 600},
-    "results/train": {"result": 2_000},
-}
+# How many pages of each part of the corpus describe the web. No label is used.
+_SAMPLES = {"web/train": 3_500, "pages/train": 1_200, "multilingual/train": 600}
 
 
-def make_backgrounds(corpus: Path) -> None:
+def make_background(corpus: Path) -> None:
     tagger = Tagger.load()
-    features: dict[View, list[Features]] = {"page": [], "result": []}
-    for part, sizes in _SAMPLES.items():
-        sample = random.Random(0).sample(labelled(corpus, part), max(sizes.values()))
-        evidence = [Evidence.of(each.record, each.record.parse()) for each in sample]
-        for view, size in sizes.items():
-            seen = (each for each in evidence[:size] if view in each.views)
-            features[view] += (features_of(tagger.model, each, view) for each in seen)
-    backgrounds = {view: Background.of(found) for view, found in features.items()}
-    save_backgrounds(tagger.model_id, backgrounds, SHIPPED_BACKGROUNDS)
+    features = [
+        features_of(tagger.model, Evidence.of(each.record, each.record.parse()))
+        for part, size in _SAMPLES.items()
+        for each in random.Random(0).sample(labelled(corpus, part), size)
+    ]
+    save_background(Background.of(features, tagger.model_id), SHIPPED_BACKGROUND)
 
 
 if __name__ == "__main__":
-    make_backgrounds(Path(sys.argv[1]))
+    make_background(Path(sys.argv[1]))

@@ -16,8 +16,8 @@ from genretagger.evidence import Evidence
 from genretagger.genres import GenreList, with_own_genres
 from genretagger.model import Model, Verdict
 from genretagger.modelfile import SHIPPED_MODEL, load_model
-from genretagger.own.background import load_backgrounds
-from genretagger.own.judging import OwnGenre, Profiles, own_scores, profiles_of, views_of
+from genretagger.own.genre import OwnGenre, own_scores
+from genretagger.own.profiles import load_background, profile_of
 from genretagger.records import Record
 from genretagger.tagging import VOTES, Basis, Tagging
 from genretagger.voters import BoostedVoter, LibVoter, Scores
@@ -106,12 +106,10 @@ class Tagger:
         ]
         if not self.own:
             return answers
-        scores = iter(own_scores(self.own, list(map(self._profiles, usable))))
+        learnt = any(each.classifier for each in self.own)
+        profiles = [profile_of(shipped_model(), each) if learnt else b"" for each in usable]
+        scores = iter(own_scores(self.own, profiles))
         return [it.with_scores(next(scores)) if isinstance(it, Tagging) else it for it in answers]
-
-    def _profiles(self, evidence: Evidence) -> Profiles:
-        views = {view for each in self.own if (view := each.view_among(views_of(evidence)))}
-        return profiles_of(shipped_model(), evidence, views) if views else {}
 
     def _tagging(self, record: Record, evidence: Evidence, verdict: Verdict) -> Tagging:
         votes: dict[str, list[str] | None] = dict.fromkeys(VOTES)
@@ -138,7 +136,7 @@ class Tagger:
 def shipped_model() -> Model:
     """Return the model through which own genres see pages, whichever model gives the others."""
     with _loading:
-        return _kept_model(None, load_backgrounds().model_id)
+        return _kept_model(None, load_background().model_id)
 
 
 @lru_cache(maxsize=2)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from genrebase.errors import RecordError
 from genretagger.genres import GenreList
-from genretagger.own.background import load_backgrounds
-from genretagger.own.judging import own_scores
+from genretagger.own.genre import own_scores
+from genretagger.own.profiles import load_background
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index.addresses.keys import exact_key, family_of, url_key
@@ -134,9 +134,9 @@ def _own_scores(
     if not tagger.own:
         return [{}] * len(rows)
     found = {}
-    if any(each.classifiers for each in tagger.own):
-        found = profiles.read(db, load_backgrounds().version, (row.copy for row in rows))
-    return own_scores(tagger.own, [found.get(row.copy, {}) for row in rows])
+    if any(each.classifier for each in tagger.own):
+        found = profiles.read(db, load_background().version, (row.copy for row in rows))
+    return own_scores(tagger.own, [found.get(row.copy, b"") for row in rows])
 
 
 def _in_terms_of(genres: GenreList, tagging: Tagging) -> Tagging:

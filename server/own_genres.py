@@ -4,8 +4,7 @@ from flask import Blueprint, render_template, request
 from werkzeug.wrappers import Response as Redirect
 
 from genrebase.errors import RecordError
-from genretagger.own.learning import MIN_EXAMPLES
-from genretagger.own.naming import MAX_NAME_CHARS
+from genretagger.own.genre import MAX_NAME_CHARS, MIN_EXAMPLES
 from index.results import SavedPage
 from server import inputs
 from server.context import library

@@ -116,7 +116,7 @@ def _examples(library: "Library", sources: tuple[str, ...], jobs: int) -> tuple[
 
 
 def _report(library: "Library", genre: Genre) -> None:
-    from genretagger.own.learning import MIN_EXAMPLES
+    from genretagger.own.genre import MIN_EXAMPLES
 
     own = library.own_genres
     examples = sum(own.answers(genre.name).values())

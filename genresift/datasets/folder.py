@@ -15,7 +15,7 @@ from genrebase.errors import UserError
 from genresift.datasets.labelling import Settings, explaining_writes
 from genresift.datasets.shards import Shard, read_receipt, write_receipt
 from genresift.datasets.writing import is_table_name
-from genretagger.own.judging import fingerprint
+from genretagger.own.genre import fingerprint
 from genretagger.tagger import Tagger
 from index.readers.files import WARC_SUFFIXES
 from index.readers.inputs import content_suffix, unpacked_name

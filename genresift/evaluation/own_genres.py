@@ -1,6 +1,6 @@
 """How well an own genre is learnt from ten examples, and then from forty answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from genrebase.errors import UserError
 from genrebase.workers import Workers
 from genresift.evaluation.report import Row, Section
-from genretagger.evidence import Evidence, View
-from genretagger.own.background import load_backgrounds
-from genretagger.own.judging import profiles_of
-from genretagger.own.learning import (
+from genretagger.evidence import Evidence
+from genretagger.own.genre import (
     DOUBTFUL,
     LIKELIEST,
     SAMPLE_PAGES,
@@ -23,7 +21,7 @@ from genretagger.own.learning import (
     choose_questions,
     learn,
 )
-from genretagger.own.profiles import matrix_of
+from genretagger.own.profiles import load_background, matrix_of, profile_of
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.training.progress import Track
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
 FORMATS = ("Listicle", "Audio Transcript", "About (Org.)", "News (Org.)", "Structured Data", "Q&A")
 EXAMPLES, ANSWERS = 10, 40
 
-_VIEWS: dict[View, str] = {"page": "whole texts", "result": "texts cut down to search results"}
 # Questions are taken from the screen's two lists in proportion to their lengths.
 _LIKELIEST_EVERY = (LIKELIEST + DOUBTFUL) // LIKELIEST
 
@@ -44,35 +41,21 @@ Marks = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class _Texts:
-    """Texts with their formats. Their profiles as results are made only when they are needed."""
+    """The profiles of texts, and their formats."""
 
-    tagger: Tagger
-    records: Sequence[Record]
+    profiles: list[bytes]
     formats: NDArray[np.str_]
-    made: dict[View, dict[int, bytes]]
 
     @classmethod
     def of(cls, labelled: Sequence[Labelled], tagger: Tagger, jobs: int, track: Track) -> "_Texts":
-        records = [record for record, _ in labelled]
         with Workers(tagger, jobs) as workers:
-            made = workers.map(_profile, records)
-            pages = dict(enumerate(track(made, total=len(records), description="Reading")))
-        formats = np.array([format for _, format in labelled])
-        return cls(tagger, records, formats, {"page": pages, "result": {}})
-
-    def profiles(self, view: View, places: Iterable[int]) -> list[bytes]:
-        made = self.made[view]
-        return [
-            made.get(n) or made.setdefault(n, _profile(self.tagger, self.records[n], view))
-            for n in places
-        ]
-
-    def matrix(self, view: View) -> "csr_array":
-        return matrix_of(self.profiles(view, range(len(self.records))))
+            made = workers.map(_profile, [record for record, _ in labelled])
+            profiles = list(track(made, total=len(labelled), description="Reading"))
+        return cls(profiles, np.array([format for _, format in labelled]))
 
     @cached_property
     def pages(self) -> "csr_array":
-        return self.matrix("page")
+        return matrix_of(self.profiles)
 
 
 def evaluate_own_genres(
@@ -90,24 +73,18 @@ def evaluate_own_genres(
             raise UserError(f"The format {name!r} needs {EXAMPLES} training texts and a test text.")
     tagger = Tagger.load()
     saved, unseen = (_Texts.of(texts, tagger, jobs, track) for texts in (library, test))
-    tested = {view: unseen.matrix(view) for view in _VIEWS}
-    rows: dict[View, list[Row]] = {view: [] for view in _VIEWS}
+    rows = []
     for name in track(formats, total=len(formats), description="Answering"):
         users = [_User(saved, name, draw) for draw in range(draws)]
-        truth, row = unseen.formats == name, dict[View, Row]()
+        row: Row = {"format": name}
         for stage, answers in ((f"{EXAMPLES} examples", 0), (f"{ANSWERS} answers", ANSWERS)):
             for user in users:
                 user.answer(answers)
-            for view in _VIEWS:
-                found = [user.learnt(view).log_odds(tested[view]) > 0 for user in users]
-                row.setdefault(view, {"format": name}).update(_figures(truth, found, stage))
-        for view in _VIEWS:
-            rows[view].append(row[view])
+            found = [user.learnt().log_odds(unseen.pages) > 0 for user in users]
+            row |= _figures(unseen.formats == name, found, stage)
+        rows.append(row)
     note = f"Means of {draws} draws from {len(library):,} texts, tested on {len(test):,} others."
-    return [
-        Section(f"{view}s", f"Own genres, on {what}", [*rows[view], _mean(rows[view])], note)
-        for view, what in _VIEWS.items()
-    ]
+    return [Section("pages", "Own genres, on whole texts", [*rows, _mean(rows)], note)]
 
 
 class _User:
@@ -124,25 +101,25 @@ class _User:
     def answer(self, count: int) -> None:
         for turn in range(min(count, len(self._wanted) - len(self._answers))):
             unjudged = np.setdiff1d(np.arange(len(self._wanted)), list(self._answers))
-            questions = choose_questions(self.learnt("page").log_odds(self._saved.pages)[unjudged])
+            questions = choose_questions(self.learnt().log_odds(self._saved.pages)[unjudged])
             doubtful = questions.doubtful if turn % _LIKELIEST_EVERY else []
             page = int(unjudged[(doubtful or questions.likeliest)[0]])
             self._answers[page] = bool(self._wanted[page])
 
-    def learnt(self, view: View) -> Classifier:
+    def learnt(self) -> Classifier:
         groups = (
             [page for page, belongs in self._answers.items() if belongs],
             [page for page, belongs in self._answers.items() if not belongs],
             [page for page in self._sample if page not in self._answers],
         )
-        yes, no, others = (self._saved.profiles(view, group) for group in groups)
-        classifier = learn(load_backgrounds().of_view[view], view, yes, no, others)
+        yes, no, others = ([self._saved.profiles[page] for page in group] for group in groups)
+        classifier = learn(load_background(), yes, no, others)
         assert classifier
         return classifier
 
 
-def _profile(tagger: Tagger, record: Record, view: View = "page") -> bytes:
-    return profiles_of(tagger.model, Evidence.of(record, record.parse()), [view])[view]
+def _profile(tagger: Tagger, record: Record) -> bytes:
+    return profile_of(tagger.model, Evidence.of(record, record.parse()))
 
 
 def _figures(truth: Marks, draws: list[Marks], stage: str) -> Row:

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import replace
 
 from genretagger.genres import Genre, GenreList, own_genre
-from genretagger.own.naming import proper_name
+from genretagger.own.genre import proper_name
 from index.entries import GenreEntry, PageCorrection, PageFacts, SiteCorrection
 from index.errors import NoSuchGenreError, OwnGenreError
 from index.results import Outcome

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from genretagger.genres import Genre, GenreList, own_genre
-from genretagger.own.judging import probability
-from genretagger.own.learning import choose_questions
+from genretagger.own.genre import choose_questions, probability
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import verdicts
@@ -93,7 +92,7 @@ class OwnGenres:
         """Return the pages to ask about, or None if the genre has learnt nothing to ask by."""
         name = self.named(name).name
         own = next((each for each in self.tagger().own if each.genre.name == name), None)
-        if not (own and own.classifiers):
+        if not (own and own.classifier):
             return None
         with self._database.reading() as db:
             judged, version = own_genres.judged(db, name), profiling.version()
@@ -117,7 +116,7 @@ class OwnGenres:
         with self._database.reading() as db:
             copies = [page.copy for page in lookup.nearest(db, key)]
         tagger = self.tagger()
-        if any(each.classifiers for each in tagger.own):
+        if any(each.classifier for each in tagger.own):
             self._teacher.profiles(copies)
         with self._database.reading() as db:
             page = lookup.locate(db, key)

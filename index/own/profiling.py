@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from genrebase.workers import Workers
 from genretagger.evidence import Evidence
-from genretagger.own.background import load_backgrounds
-from genretagger.own.judging import Profiles, profiles_of, views_of
+from genretagger.own.profiles import load_background, profile_of
 from genretagger.records import Record
 from genretagger.tagger import Tagger, shipped_model
 from index.store import pages, profiles
@@ -17,11 +16,11 @@ from pagegenre.page import Page
 
 _BATCH_PAGES = 25
 
-Batch = dict[int, Profiles]
+Batch = dict[int, bytes]
 
 
 def version() -> str:
-    return load_backgrounds().version
+    return load_background().version
 
 
 def make(
@@ -36,8 +35,8 @@ def make(
 
 def store(database: Database, batch: Batch) -> None:
     with database.writing() as db:
-        for copy_id, its_profiles in batch.items():
-            profiles.put(db, version(), copy_id, its_profiles)
+        for copy_id, profile in batch.items():
+            profiles.put(db, version(), copy_id, profile)
 
 
 def _stored(database: Database, copy_ids: Sequence[int]) -> Iterator[tuple[PageRow, Texts]]:
@@ -48,11 +47,9 @@ def _stored(database: Database, copy_ids: Sequence[int]) -> Iterator[tuple[PageR
         yield from shown
 
 
-def _profiles(_: Tagger, stored: tuple[PageRow, Texts]) -> tuple[int, Profiles]:
+def _profiles(_: Tagger, stored: tuple[PageRow, Texts]) -> tuple[int, bytes]:
     row, (title, text, _whole) = stored
     if not (title or text):
-        return row.copy, {}
-    page = Page(row.url, title, text, text) if row.has_copy else None
-    record = Record(url=row.url) if page else Record(url=row.url, title=title, snippet=text)
-    evidence = Evidence.of(record, page)
-    return row.copy, profiles_of(shipped_model(), evidence, views_of(evidence))
+        return row.copy, b""
+    evidence = Evidence.of(Record(url=row.url), Page(row.url, title, text, text))
+    return row.copy, profile_of(shipped_model(), evidence)

@@ -10,9 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from genretagger.genres import Genre
-from genretagger.own.background import load_backgrounds
-from genretagger.own.judging import OwnGenre, Profiles
-from genretagger.own.learning import MIN_EXAMPLES, SAMPLE_PAGES, learn
+from genretagger.own.genre import MIN_EXAMPLES, SAMPLE_PAGES, OwnGenre, learn
+from genretagger.own.profiles import load_background
 from genretagger.tagger import Tagger
 from index.errors import StoreError
 from index.own import profiling
@@ -81,17 +80,14 @@ class Teacher:
     def _learn(self, lesson: Lesson) -> OwnGenre:
         if not lesson.yes:
             return OwnGenre(lesson.genre)
-        found, classifiers = self.profiles(lesson.copies), {}
-        for view, background in load_backgrounds().of_view.items():
-            yes, no, others = (
-                [found[copy][view] for copy in copies if view in found.get(copy, ())]
-                for copies in (lesson.yes, lesson.no, lesson.others)
-            )
-            if classifier := learn(background, view, yes, no, others):
-                classifiers[view] = classifier
-        return OwnGenre(lesson.genre, classifiers)
+        found = self.profiles(lesson.copies)
+        yes, no, others = (
+            [found[copy] for copy in copies if found.get(copy)]
+            for copies in (lesson.yes, lesson.no, lesson.others)
+        )
+        return OwnGenre(lesson.genre, learn(load_background(), yes, no, others))
 
-    def profiles(self, copy_ids: Sequence[int]) -> dict[int, Profiles]:
+    def profiles(self, copy_ids: Sequence[int]) -> dict[int, bytes]:
         """Return these copies' profiles, making those that are not stored."""
         with self._database.reading() as db:
             found = profiles.read(db, profiling.version(), copy_ids)

@@ -2,22 +2,18 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-
-from genretagger.evidence import View
-
-Profiles = Mapping[View, bytes]
+from collections.abc import Iterable
 
 _HAS_PROFILES = "EXISTS (SELECT 1 FROM profiles WHERE copy = pages.copy AND version = :version)"
 
 
-def put(db: sqlite3.Connection, version: str, copy_id: int, profiles: Profiles) -> None:
-    """Store a copy's profiles, unless it has been removed meanwhile."""
+def put(db: sqlite3.Connection, version: str, copy_id: int, profile: bytes) -> None:
+    """Store a copy's profile, unless it has been removed meanwhile."""
     if db.execute("SELECT version FROM profiles LIMIT 1").fetchone() not in (None, (version,)):
         clear(db)
     db.execute(
-        "INSERT OR IGNORE INTO profiles SELECT id, ?, ?, ? FROM copies WHERE id = ?",
-        [version, profiles.get("page"), profiles.get("result"), copy_id],
+        "INSERT OR IGNORE INTO profiles SELECT id, ?, ?, NULL FROM copies WHERE id = ?",
+        [version, profile, copy_id],
     )
     db.execute(
         "UPDATE pages SET revision = (SELECT revision FROM state)"
@@ -30,18 +26,14 @@ def clear(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM profiles")
 
 
-def read(db: sqlite3.Connection, version: str, copy_ids: Iterable[int]) -> dict[int, Profiles]:
+def read(db: sqlite3.Connection, version: str, copy_ids: Iterable[int]) -> dict[int, bytes]:
     """Return the profiles of those of these copies that have been read."""
     rows = db.execute(
-        "SELECT copy, page, result FROM profiles"
+        "SELECT copy, page FROM profiles"
         " WHERE copy IN (SELECT value FROM json_each(?)) AND version = ?",
         [json.dumps(list(copy_ids)), version],
     )
-    views: tuple[View, View] = ("page", "result")
-    return {
-        copy_id: {view: blob for view, blob in zip(views, blobs, strict=True) if blob}
-        for copy_id, *blobs in rows
-    }
+    return {copy_id: profile or b"" for copy_id, profile in rows}
 
 
 def lacking(db: sqlite3.Connection, version: str) -> list[int]:

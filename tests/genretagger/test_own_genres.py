@@ -9,11 +9,16 @@ from genrebase.errors import RecordError
 from genresift.demo import demo_records
 from genretagger.evidence import Evidence
 from genretagger.genres import GenreList, label, own_genre
-from genretagger.own.background import Background, load_backgrounds, save_backgrounds
-from genretagger.own.judging import OwnGenre, fingerprint, profiles_of
-from genretagger.own.learning import choose_questions, learn
-from genretagger.own.naming import proper_name
-from genretagger.own.profiles import Features, have_words, matrix_of
+from genretagger.own.genre import OwnGenre, choose_questions, fingerprint, learn, proper_name
+from genretagger.own.profiles import (
+    Background,
+    Features,
+    have_words,
+    load_background,
+    matrix_of,
+    profile_of,
+    save_background,
+)
 from genretagger.passage import Passage
 from genretagger.records import Record
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, as_result
@@ -21,23 +26,20 @@ from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, as_result
 
 @pytest.fixture(scope="module")
 def profile(tagger):
-    def profile(record, view="page"):
-        return profiles_of(tagger.model, Evidence.of(record, record.parse()), [view])[view]
+    def profile(record):
+        return profile_of(tagger.model, Evidence.of(record, record.parse()))
 
     return profile
 
 
 @pytest.fixture(scope="module")
 def changelog(profile):
-    classifiers = {
-        view: learn(background, view, [profile(page, view) for page in EXAMPLES], [], [])
-        for view, background in load_backgrounds().of_view.items()
-    }
-    return OwnGenre(own_genre("changelog", learns=True), classifiers)
+    classifier = learn(load_background(), [*map(profile, EXAMPLES)], [], [])
+    return OwnGenre(own_genre("changelog", learns=True), classifier)
 
 
 def test_the_backgrounds_are_those_of_the_shipped_model(tagger):
-    assert load_backgrounds().model_id == tagger.model_id, "run `make backgrounds`"
+    assert load_background().model_id == tagger.model_id, "run `make backgrounds`"
 
 
 def test_the_encoders_vector_is_what_its_log_odds_are_made_of(tagger):
@@ -55,7 +57,7 @@ def test_examples_alone_are_enough_to_tell_a_genre_from_other_pages(tagger, chan
     records = [*UNJUDGED, as_result(UNSAVED), Record(url=UNSAVED.url), *others]
     taggings = tagger.with_own([changelog]).tag_all(records)
     found = ["changelog" in tagging.genres for tagging in taggings]
-    assert found == [True] * 4 + [False] * (1 + len(others))
+    assert found == [True] * 3 + [False] * (2 + len(others))
     for tagging, plain in zip(taggings, tagger.tag_all(records), strict=True):
         assert [name for name in tagging.genres if name != "changelog"] == plain.genres
         assert tagging.scores == plain.scores | {"changelog": tagging.scores["changelog"]}
@@ -76,14 +78,14 @@ def test_a_genre_that_does_not_learn_costs_no_encoding(tagger, monkeypatch):
 
 
 def test_a_no_is_learnt_without_losing_the_rest(profile):
-    background = load_backgrounds().of_view["page"]
+    background = load_background()
     recipes = [profile(page) for page in demo_records() if "recipe" in page.id]
     yes = [*map(profile, EXAMPLES[:3]), *recipes[:2]]
-    before, after = (learn(background, "page", yes, no, []) for no in ([], recipes[2:3]))
+    before, after = (learn(background, yes, no, []) for no in ([], recipes[2:3]))
     tested = matrix_of([recipes[2], profile(UNSAVED)])
     assert (before.log_odds(tested) > 0).tolist() == [True, True]
     assert (after.log_odds(tested) > 0).tolist() == [False, True]
-    assert learn(background, "page", yes[:2], recipes, []) is None
+    assert learn(background, yes[:2], recipes, []) is None
 
 
 def test_a_genre_from_german_examples_is_not_simply_german(profile):
@@ -102,9 +104,7 @@ def test_a_genre_from_german_examples_is_not_simply_german(profile):
         "Der Stadtrat hat am Montag für den Bau einer neuen Brücke gestimmt.",
         "Die Kosten sind noch nicht bekannt, und im Herbst sollen die Arbeiten beginnen.",
     )
-    classifier = learn(
-        load_backgrounds().of_view["page"], "page", [*map(profile, examples)], [], []
-    )
+    classifier = learn(load_background(), [*map(profile, examples)], [], [])
     tested = matrix_of([profile(unseen), profile(news)])
     assert not have_words(tested, classifier.vector_width).any()
     assert (classifier.log_odds(tested) > 0).tolist() == [True, False]
@@ -122,9 +122,9 @@ def test_a_saved_background_knows_how_scores_spread(tmp_path):
         Features(np.arange(n % 7, 400, 7), generator.random(400)[n % 7 :: 7], generator.random(8))
         for n in range(300)
     ]
-    made = Background.of(pages)
-    save_backgrounds("id", {"page": made, "result": made}, tmp_path / "file.npz")
-    loaded = load_backgrounds(tmp_path / "file.npz").of_view["result"]
+    made = Background.of(pages, "id")
+    save_background(made, tmp_path / "file.npz")
+    loaded = load_background(tmp_path / "file.npz")
     profiles = matrix_of(list(map(loaded.layout.profile, pages)))
     weights = generator.normal(size=profiles.shape[1])
     assert loaded.deviation(weights) == pytest.approx((profiles @ weights).std(), rel=0.1)

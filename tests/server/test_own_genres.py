@@ -2,7 +2,7 @@ import pytest
 
 from genresift.demo import demo_records
 from index.library import Library
-from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, as_result
+from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED
 from tests.index.pages import fill
 from tests.server.browsing import get, link, submit, words
 
@@ -67,9 +67,9 @@ def test_the_api_adds_teaches_and_removes_a_genre(client):
         client.put("/answers", json={"genre": "Change log", "url": record.url, "belongs": True})
     likeliest = client.get("/questions?genre=change-log").json["likeliest"]
     assert {each["url"] for each in likeliest} == {record.url for record in UNJUDGED}
-    result, failed = client.post(
-        "/annotate", json={"results": [as_result(UNSAVED).to_json(), {}]}
-    ).json["results"]
+    result, failed = client.post("/annotate", json={"results": [UNSAVED.to_json(), {}]}).json[
+        "results"
+    ]
     assert "change-log" in result["genres"]
     assert failed["scores"].keys() == result["scores"].keys()
     assert "change-log" in client.post("/pages", json=UNSAVED.to_json()).json["genres"]

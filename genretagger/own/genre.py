@@ -1,10 +1,13 @@
-"""Learning a genre from a few pages, and choosing the pages to ask about next.
+"""A genre of the user's own: its name, what it learns from a few pages, and what to ask next.
 
 The learner is ridge regression in its dual form, so its work follows the number of examples. The
 background takes the place of negative examples: profiles are centred on its mean, and the axes
 along which all pages vary are damped, as in linear discriminant analysis.
 """
 
+import hashlib
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,14 +15,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genretagger.evidence import View
-from genretagger.own.background import Background
-from genretagger.own.profiles import Floats, have_words, matrix_of
+from genrebase.errors import RecordError
+from genretagger.genres import Genre
+from genretagger.own.profiles import Background, Floats, have_words, matrix_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _Doubles = NDArray[np.float64]
+
+MAX_NAME_CHARS = 30
+# Commas, colons and quotation marks would break a query or a list of genres.
+_PUNCTUATION = "-&+#.'’()/"
 
 MIN_EXAMPLES = 3
 SAMPLE_PAGES = 200
@@ -35,8 +42,6 @@ _USUAL_THRESHOLD, _THRESHOLD_SPREAD, _LOWEST_THRESHOLD = 2.55, 0.2, 2.0
 # Where three in four examples score above this, scores are shrunk until they do not.
 _EXAMPLES_SCORE = 4.3
 _SLOPE = 1.5
-# A result shows little of its page, and a wrong tag may hide it.
-_CAUTION: dict[View, float] = {"page": 0.0, "result": 1.2}
 # Pages in one foreign language are alike to begin with.
 _CAUTION_WITHOUT_WORDS = 1.2
 
@@ -57,6 +62,21 @@ class Classifier:
         return profiles @ self.weights.astype(np.float32) + intercepts
 
 
+@dataclass(frozen=True, eq=False)
+class OwnGenre:
+    """A genre, and its classifier if it has enough examples."""
+
+    genre: Genre
+    classifier: Classifier | None = None
+
+    def log_odds(self, profiles: Sequence[bytes]) -> Floats:
+        """Those of an empty profile, and all without a classifier, are minus infinity."""
+        log_odds = np.full(len(profiles), -np.inf, np.float32)
+        if self.classifier and (places := [n for n, profile in enumerate(profiles) if profile]):
+            log_odds[places] = self.classifier.log_odds(matrix_of([profiles[n] for n in places]))
+        return log_odds
+
+
 class Questions(NamedTuple):
     """Pages to ask the user about, by their positions."""
 
@@ -66,7 +86,6 @@ class Questions(NamedTuple):
 
 def learn(
     background: Background,
-    view: View,
     yes: Sequence[bytes],
     no: Sequence[bytes],
     others: Sequence[bytes],
@@ -85,7 +104,7 @@ def learn(
     deviation = background.deviation(weights)
     # A genre whose examples stand far out from the web can afford a higher threshold.
     unit = max(deviation, float(np.quantile(of_yes, 0.25)) / _EXAMPLES_SCORE)
-    threshold = unit * _threshold(of_yes / unit, of_no / unit) + deviation * _CAUTION[view]
+    threshold = unit * _threshold(of_yes / unit, of_no / unit)
     offsets = np.array([deviation * _CAUTION_WITHOUT_WORDS, weights @ background.mean])
     scale = _SLOPE / unit
     return Classifier(
@@ -132,3 +151,44 @@ def choose_questions(log_odds: Floats) -> Questions:
     likeliest = np.argsort(-log_odds, kind="stable")[:LIKELIEST].tolist()
     nearest = np.argsort(np.abs(log_odds), kind="stable")[: LIKELIEST + DOUBTFUL].tolist()
     return Questions(likeliest, [page for page in nearest if page not in likeliest][:DOUBTFUL])
+
+
+def own_scores(own: Sequence[OwnGenre], profiles: Sequence[bytes]) -> list[dict[str, float]]:
+    """Return each record's probability of each genre."""
+    names = [each.genre.name for each in own]
+    log_odds = np.array([each.log_odds(profiles) for each in own])
+    return [dict(zip(names, row, strict=True)) for row in probability(log_odds).T.tolist()]
+
+
+def probability(log_odds: Floats) -> NDArray[np.float64]:
+    """It stops short of 1, as only the user is ever certain."""
+    return np.minimum((1 + np.tanh(log_odds.astype(np.float64) / 2)) / 2, 0.9999).round(4)
+
+
+def fingerprint(own: Sequence[OwnGenre]) -> str:
+    """Return a text that changes whenever the tags that these genres give may."""
+    digest = hashlib.sha256()
+    for each in own:
+        digest.update(f"{each.genre.name},".encode())
+        if classifier := each.classifier:
+            digest.update(classifier.weights.tobytes() + classifier.intercepts.tobytes())
+    return digest.hexdigest()[:12]
+
+
+def proper_name(typed: str) -> str:
+    """Return the name whose label is nearest to what was typed: `trip-report` for "Trip Report".
+
+    A word such as "API" keeps its capitals.
+    """
+    words = re.findall(r"[^\s_-]+", unicodedata.normalize("NFC", typed))
+    name = "-".join(word.lower() if word[1:] == word[1:].lower() else word for word in words)
+    if not (name[:1].isalnum() and len(name) <= MAX_NAME_CHARS and all(map(_is_allowed, name))):
+        raise RecordError(
+            f"A genre's name starts with a letter or digit, and has at most {MAX_NAME_CHARS} "
+            f"letters, digits, spaces and {' '.join(_PUNCTUATION)}"
+        )
+    return name
+
+
+def _is_allowed(character: str) -> bool:
+    return character in _PUNCTUATION or unicodedata.category(character)[0] in "LMN"
