@@ -21,7 +21,10 @@ _LABELS = {
     "user-input": "Form",
 }
 # Nearly every recipe, how-to and manual is informative too, so saying so is only clutter.
-_HIDDEN_BESIDE = {"informative": ("recipe", "how-to", "documentation")}
+_HIDDEN_BESIDE = {
+    "content-delivery": ("video",),
+    "informative": ("recipe", "how-to", "documentation", "reference"),
+}
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,10 @@ STANDARD_GENRES = (
     _genre("childrens", "Made for children to read or play", "children kid", "child"),
     _genre("commercial", "Promotes a company, product or service", "promotional", "marketing"),
     _genre("community", "Forums, Q&A and other pages written by visitors",
-           "forum discussion", "thread social"),
-    _genre("content-delivery", "Downloads, video, audio and galleries", "", "download video media"),
+           "forum discussion", "thread"),
+    _genre("content-delivery", "Downloads, video, audio and galleries", "", "download media"),
     _genre("documentation", "Manuals, API references and help centres",
-           "documentation docs manual", "reference"),
+           "documentation docs manual"),
     _genre("entertainment", "Jokes, games, quizzes, comics and horoscopes",
            "entertainment", "joke game fun humour humor"),
     _genre("error-message", "Says that the wanted content is not there", "", "error 404"),
@@ -89,8 +92,10 @@ STANDARD_GENRES = (
     _genre("how-to", "Teaches a task in steps", "howto tutorial", "instructions"),
     _genre("index", "Link lists, directories, archives and front pages", "", "directory links"),
     _genre("informative", "Lasting, objective information for a general reader",
-           "", "info information encyclopedia"),
+           "", "info information"),
     _genre("journalistic", "Reports or comments on current events", "news", "journalism"),
+    _genre("listicle", "Ranked or numbered round-ups, such as “10 best…”",
+           "listicle", "top-10 top-ten round-up"),
     _genre("official", "Terms, policies, licences, laws and standards", "", "legal"),
     _genre("personal", "One person on their own life, work or views", "", "homepage"),
     _genre("poetry", "Poems and song lyrics", "poem poetry", "lyrics verse"),
@@ -98,12 +103,19 @@ STANDARD_GENRES = (
     _genre("prose-fiction", "Short stories, chapters, tales and fan fiction",
            "fiction story", "prose fanfiction"),
     _genre("recipe", "Ingredients and method for food or drink", "recipe"),
+    _genre("reference", "Entries in encyclopedias, wikis, dictionaries and glossaries",
+           "", "wiki encyclopedia encyclopaedia dictionary glossary"),
     _genre("review", "Judges or compares products, works or services", "review"),
     _genre("scientific", "Research reported to experts", "research", "science paper academic"),
     _genre("shopping", "Product pages, catalogues and other pages that sell",
            "shop buy", "store product"),
+    _genre("social", "Profiles, feeds and posts on social networks",
+           "", "social-network social-media"),
     _genre("user-input", "Mainly a form: sign-up, contact, survey or calculator", "", "form login"),
+    _genre("video", "Videos to watch, and their channels", "video"),
 )  # fmt: skip
+# No model gives this one.
+BLOCKED = Genre("blocked", "On a site that you block")
 
 
 def _key(name: str) -> str:

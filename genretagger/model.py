@@ -45,14 +45,21 @@ class Model:
     hosts: Terms | None = None
 
     def judge(
-        self, batch: Sequence[Evidence], max_doubt: float = MAX_DOUBT, *, one_core: bool = False
+        self,
+        batch: Sequence[Evidence],
+        max_doubt: float = MAX_DOUBT,
+        *,
+        fast: bool = False,
+        one_core: bool = False,
     ) -> list[Verdict]:
         """Let the quick voters vote on each record, then the encoder where they are unsure."""
         verdicts = list(map(self._quick_verdict, batch))
         doubtful = {
             place: verdict.stacker.with_encoder
             for place, verdict in enumerate(verdicts)
-            if verdict.stacker.with_encoder and verdict.doubt > max_doubt
+            if verdict.stacker.with_encoder
+            and verdict.doubt > max_doubt
+            and not (fast and "english" in batch[place].clues)
         }
         passages = [batch[place].passage(stacker.clues) for place, stacker in doubtful.items()]
         scores = self.encoder.scores(passages, one_core=one_core) if self.encoder else []

@@ -93,12 +93,14 @@ class Record:
 
 
 def _parse(record: Record) -> "Page | None":
-    from pagegenre.limits import PageLimitError
-    from pagegenre.page import parse_html, parse_text
+    from pagegenre.page import PageLimitError, parse_html, parse_text
 
     try:
         if record.html is not None:
-            return parse_html(record.html, url=record.url, title=record.title)
+            page = parse_html(record.html, url=record.url, title=record.title)
+            if page.text or record.text is None:
+                return page
+            return parse_text(record.text, url=record.url, title=page.title)
         if record.text is not None:
             return parse_text(record.text, url=record.url, title=record.title)
     except PageLimitError as error:

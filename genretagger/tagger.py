@@ -33,8 +33,9 @@ class Tagger:
     It is pickled without its model, which the other process loads once, when it first tags.
     """
 
-    def __init__(self, model: Model, path: Path, model_id: str) -> None:
+    def __init__(self, model: Model, path: Path, model_id: str, fast: bool = False) -> None:
         self.model = model
+        self.fast = fast
         self.path = path
         self.model_id = model_id
         self.genres = GenreList(model.genres)
@@ -55,14 +56,14 @@ class Tagger:
             return _kept_model(*self._model_file)
 
     @classmethod
-    def load(cls, path: Path | str | None = None) -> Self:
-        """Load the model at `path`, or the shipped one."""
+    def load(cls, path: Path | str | None = None, *, fast: bool = False) -> Self:
+        """Load the model at `path`, or the shipped one. If `fast`, English skips the encoder."""
         path = Path(path or SHIPPED_MODEL)
         model = load_model(path)
         with path.open("rb") as file:
             model_id = hashlib.file_digest(file, "sha256").hexdigest()[:12]
         _loaded.setdefault(model_id, model)
-        return cls(model, path, model_id)
+        return cls(model, path, model_id, fast)
 
     def with_own(self, own: Sequence[OwnGenre]) -> Self:
         """Return a tagger that shares this one's model, and also gives these genres."""
@@ -99,7 +100,7 @@ class Tagger:
             pass  # Not to load it all a second time, beside the first.
         found = list(map(_evidence, records, pages or [None] * len(records)))
         usable = [each for each in found if isinstance(each, Evidence)]
-        verdicts = iter(self.model.judge(usable, one_core=one_core))
+        verdicts = iter(self.model.judge(usable, fast=self.fast, one_core=one_core))
         answers = [
             self._tagging(record, each, next(verdicts)) if isinstance(each, Evidence) else each
             for record, each in zip(records, found, strict=True)

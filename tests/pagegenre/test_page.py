@@ -1,10 +1,11 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pagegenre.features.extract import page_features
-from pagegenre.limits import MAX_PAGE_CHARS, PageLimitError
-from pagegenre.page import parse_html, parse_text
+from pagegenre.page import MAX_PAGE_CHARS, PageLimitError, parse_html, parse_text
 
 PROSE = "The tide came in slowly over the flats, and the birds moved up the shore ahead of it. " * 3
 PARTS = ["<title>Tide</title>", "<nav><a href='/'>Home</a></nav>", "<main><h1>Tide</h1>", "<p>"]
@@ -86,3 +87,30 @@ SOUP = st.lists(
 @given(SOUP)
 def test_any_tag_soup_parses(soup):
     assert page_features(parse_html(soup))["layout"]["elements"] >= 3
+
+
+def test_a_declarative_shadow_root_is_read_and_another_template_is_not():
+    page = parse_html(
+        f"<x-story><template shadowrootmode=open><p>{PROSE}</template></x-story>"
+        "<template><p>Unused</p></template><p>After"
+    )
+    assert page.text == f"{PROSE.strip()}\n\nAfter"
+
+
+def test_noscript_is_read_only_where_it_holds_most_of_the_page():
+    thread = f"<noscript><h1>Tide</h1><p>{PROSE}</p></noscript>"
+    assert PROSE.strip() in parse_html(f"<body><nav>Home</nav>{thread}").main_text
+    assert parse_html(f"<p>{'Rain fell. ' * 40}{thread}").text == ("Rain fell. " * 40).strip()
+    assert parse_html("<body><noscript>Turn scripts on to use this site.</noscript>").text == ""
+
+
+def test_ruby_readings_stay_out_of_the_words():
+    html = "<p><ruby>東<rp>(</rp><rt>とう</rt><rp>)</rp>京<rt>きょう</rt></ruby>へ"
+    assert parse_html(html).text == "東京へ"
+
+
+@given(st.text("aé ñ한が.\n", max_size=500), st.sampled_from(["\xa0", "&nbsp;", "&#160;"]))
+def test_no_break_spaces_and_loose_accents_read_as_plain_text(text, space):
+    loose = unicodedata.normalize("NFD", text)
+    assert parse_text(loose.replace(" ", "\xa0"), title=loose) == parse_text(text, title=text)
+    assert parse_html(f"<h1>{loose.replace(' ', space)}") == parse_html(f"<h1>{text}")
