@@ -10,17 +10,15 @@ from flask.typing import ResponseReturnValue
 from genrebase.errors import UnknownGenreError, UserError
 from index.errors import AddressError, MistypedGenreError, QueryError
 from index.results import Results
-from index.search.query import MAX_QUERY_CHARS
-from index.search.syntax import renaming_genre
-from server import display
+from index.search.query import MAX_QUERY_CHARS, with_genre_renamed
 from server.context import library
-from server.view import HITS_PER_PAGE, View
+from server.view import FILTERS, HITS_PER_PAGE, View
 
 _BROWSABLE_PAGES = 3 * HITS_PER_PAGE
 
 blueprint = Blueprint("web", __name__)
 blueprint.app_context_processor(lambda: {"MAX_QUERY_CHARS": MAX_QUERY_CHARS})
-for _filter in display.FILTERS:
+for _filter in FILTERS:
     blueprint.add_app_template_filter(_filter)
 
 
@@ -78,13 +76,15 @@ def _refusal(asked: View, error: UserError) -> str:
         genres=tuple(filter(known.find, asked.genres)),
         exclude=tuple(filter(known.find, asked.exclude)),
     )
-    mended = None
+    meant = None
     if isinstance(error, MistypedGenreError):
-        other = view.searching(renaming_genre(view.query, known, error.typed, error.meant))
+        other = view.searching(with_genre_renamed(view.query, known, error.typed, error.meant))
         with suppress(UserError):
             if other.query != view.query and _find(other.with_typed_genres(known)).total:
-                mended = other
-    return render_template("search/refused.html", view=view, message=str(error), mended=mended)
+                meant = other
+    return render_template(
+        "search/refused.html", view=view, message=str(error), meant=meant
+    )
 
 
 @blueprint.get("/opensearch.xml")

@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from index.results import Hit, Results
-    from index.search.answering import Sort
-    from index.search.selection import Match
+    from index.search.query import Match, Sort
 
 
 class _WithMinusWords(click.Command):

@@ -8,23 +8,36 @@ import itertools
 import sqlite3
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from index.engine import analysis, phrases, segment
+from index.engine import analysis, segment
 from index.engine.documents import FIELDS, read_document
-from index.engine.inversion import Inverted
 from index.engine.lexicon import Lexicon
-from index.engine.postings import MAX_DOCUMENTS, POSTING, Ints, Positions, field_counts
+from index.engine.postings import (
+    MAX_DOCUMENTS,
+    POSTING,
+    Ints,
+    Inverted,
+    Positions,
+    Postings,
+    field_counts,
+    intersection,
+    union,
+)
 from index.store import segments
 
 Source = segment.Segment | Inverted
 
 _CHECKING_THREADS = 4
+
+_NOWHERE: Positions = np.zeros(0, np.uint32)
 
 
 class Pattern(NamedTuple):
@@ -102,7 +115,7 @@ class FullText:
 
         def take(source: Source) -> bool:
             """Use a source, unless its pages are gone or another has them."""
-            rows, _ = locate(ids, source.contents.ids)
+            rows, _ = _locate(ids, source.contents.ids)
             if not len(rows) or covered[rows].any():
                 return False
             covered[rows] = True
@@ -141,7 +154,7 @@ class FullText:
                         origins.append(origin)
                         lengths.append(last - first)
         joined = np.frombuffer(b"".join(pieces), np.uint32)
-        return phrases.union([joined + np.array(origins, np.int64).repeat(lengths)])
+        return union([joined + np.array(origins, np.int64).repeat(lengths)])
 
     def stretch(self, row: int, field: int, words: range) -> Stretch:
         """Return a short stretch of a field's text that holds the words with these numbers."""
@@ -179,12 +192,15 @@ class FullText:
         document = position = 0
         for source in sources:
             own_ids, edges = source.contents.ids, source.contents.edges()
-            rows, live = locate(ids, own_ids)
+            rows, live = _locate(ids, own_ids)
             names = source.contents.languages[live].tolist()
             self._row_of_document[document + np.flatnonzero(live)] = rows
             self._part_of_row[rows] = len(self._parts)
             self._language_of_row[rows] = list(map(numbers.__getitem__, names))
-            self.edges[rows] = phrases.by_document(edges)[live] + np.int64(position)
+            by_document = sliding_window_view(edges, FIELDS + 1)[::FIELDS]
+            self.edges[rows] = by_document[live] + np.int64(
+                position
+            )
             self._parts.append(_Part(source, frozenset(names), document, position, edges))
             document += len(own_ids)
             position += int(edges[-1])
@@ -226,11 +242,11 @@ class FullText:
         return Matches(rows[is_kept], postings.compress(is_kept)["counts"])
 
     def _find_phrase(self, words: tuple[str, ...]) -> Matches:
-        phrase = phrases.Phrase(words)
+        phrase = _Phrase(words)
         found = []
         for source, languages, first_document, _, edges in self._parts:
             if len(starts := phrase.starts(source.postings, languages)):
-                documents, counts = phrases.count(starts, edges)
+                documents, counts = _count_by_document(starts, edges)
                 rows = self._row_of_document[first_document + documents]
                 found.append(Matches(rows[rows >= 0], counts[rows >= 0]))
         return _joined(found)
@@ -238,7 +254,7 @@ class FullText:
 
 def _positions(source: Source, pattern: Pattern, language: str) -> list[memoryview]:
     if pattern.exact:
-        return [phrases.Phrase(pattern.words).starts(source.postings, [language]).data]
+        return [_Phrase(pattern.words).starts(source.postings, [language]).data]
     lists = filter(None, map(source.postings, analysis.terms(pattern.words[0], language)))
     return [postings.positions(form).data for postings in lists for form in postings.forms]
 
@@ -249,7 +265,7 @@ def _joined(found: list[Matches]) -> Matches:
     return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def locate(
+def _locate(
     ascending: NDArray[np.integer], wanted: NDArray[np.integer]
 ) -> tuple[Ints, NDArray[np.bool_]]:
     """Return where in `ascending` the `wanted` values that it has are, and which those are."""
@@ -257,3 +273,48 @@ def locate(
     present = places < len(ascending)
     present[present] = ascending[places[present]] == wanted[present]
     return places[present], present
+
+
+class _Phrase:
+    """Words in their very forms, which each language files under its own stems."""
+
+    def __init__(self, words: tuple[str, ...]) -> None:
+        self._forms = list(map(analysis.fold, words))
+        self._terms: dict[str, tuple[str, ...]] = {}
+
+    def starts(
+        self, postings_of: Callable[[str], Postings | None], languages: Iterable[str]
+    ) -> Positions:
+        """Return the positions in one segment at which the phrase starts."""
+        found = [self._starts(postings_of, terms) for terms in set(map(self._terms_in, languages))]
+        found = [starts for starts in found if len(starts)] or [_NOWHERE]
+        return found[0] if len(found) == 1 else union(found)
+
+    def _terms_in(self, language: str) -> tuple[str, ...]:
+        if language not in self._terms:
+            self._terms[language] = tuple(analysis.terms(f, language)[0] for f in self._forms)
+        return self._terms[language]
+
+    def _starts(
+        self, postings_of: Callable[[str], Postings | None], terms: tuple[str, ...]
+    ) -> Positions:
+        words = []
+        for offset, (term, form) in enumerate(zip(terms, self._forms, strict=True)):
+            if not (postings := postings_of(term)) or form not in postings.forms:
+                return _NOWHERE
+            words.append((postings.forms[form][1], offset, postings, form))
+        (_, offset, postings, form), *commoner = sorted(words, key=lambda word: word[:2])
+        positions = postings.positions(form)
+        starts = positions[positions.searchsorted(np.uint32(offset)) :] - offset
+        for _, offset, postings, form in commoner:
+            if len(starts):
+                starts = intersection(starts + offset, postings.positions(form)) - offset
+        return starts
+
+
+def _count_by_document(positions: Positions, edges: Positions) -> tuple[Ints, NDArray[np.integer]]:
+    """Return a segment's documents that hold any of the positions, and how many in each field."""
+    cuts = positions.searchsorted(edges)
+    documents = np.flatnonzero(cuts[FIELDS::FIELDS] > cuts[:-1:FIELDS])
+    counts = (cuts[1:] - cuts[:-1]).reshape(-1, FIELDS)[documents]
+    return documents, field_counts(counts).clip(max=255)

@@ -13,7 +13,7 @@ from filelock import Timeout
 
 from index.engine import files, segment
 from index.engine.documents import Document, read_document
-from index.engine.inversion import Inverted
+from index.engine.postings import Inverted
 from index.store import segments
 from index.store.database import Database
 

@@ -1,27 +1,36 @@
 """One segment of the full-text index: a small Whoosh index that is written once and never changed.
 
 Whoosh holds the terms and their postings. Its analysers, writer pool and matchers take a Python
-call or more per word, so postings go in and come out here a whole list at a time.
+call or more per word, and its own codec pickles every posting. So postings go in and come out here
+a whole list at a time. This is the only module that relies on Whoosh's internals.
 """
 
+import copy
 import functools
 import os
+import struct
 import zlib
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from whoosh import fields, formats
+from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import EmptyIndexError
 
 from index.engine import analysis
-from index.engine.codec import ArrayCodec, TermReader
-from index.engine.inversion import Contents, Inverted
 from index.engine.lexicon import WordList
+from index.engine.postings import Contents, Inverted, Postings
 
 FIELD = "text"
 _ARRAYS = "pages.npz"
 _TERMS_REMEMBERED = 256
+
+# Of a packed `W3TermInfo`, the number of documents and the offset of the postings.
+_TERM_INFO = struct.Struct("!5xI14xq4x")
+# Most reads are of a few bytes, each in another place.
+_BUFFER_BYTES = 256
 
 
 def write(folder: Path, pages: Inverted) -> None:
@@ -31,7 +40,7 @@ def write(folder: Path, pages: Inverted) -> None:
         page=fields.STORED, **{FIELD: fields.FieldType(formats.Positions(), None)}
     )
     index = FileStorage(str(folder)).create_index(schema)
-    writer = index.writer(codec=ArrayCodec())
+    writer = index.writer(codec=_ArrayCodec())
     for page_id in pages.contents.ids.tolist():
         writer.add_document(page=page_id)
     terms = writer.fieldwriter
@@ -48,7 +57,7 @@ def write(folder: Path, pages: Inverted) -> None:
 def checksum(folder: Path) -> int:
     """Return a checksum of the segment's files and of the way in which its terms were made."""
     # Whoosh pickles the codec, so a segment cannot be read once that has moved.
-    total = zlib.crc32(f"{analysis.VERSION} {ArrayCodec.__module__}".encode())
+    total = zlib.crc32(f"{analysis.VERSION} {_ArrayCodec.__module__}".encode())
     for path in _files(folder):
         total = zlib.crc32(path.name.encode(), total)
         with path.open("rb") as file:
@@ -69,7 +78,7 @@ class Segment:
         # With `mmap`, Whoosh copies the whole file into memory.
         with FileStorage(str(folder), supports_mmap=False).open_index().reader() as reader:
             path = folder / reader.segment().make_filename(".seg")
-            self._terms = TermReader(reader, FIELD, path)
+            self._terms = _TermReader(reader, FIELD, path)
         # One search asks for a term several times, and every search for the commonest.
         self.postings = functools.lru_cache(_TERMS_REMEMBERED)(self._terms.postings)
 
@@ -96,3 +105,59 @@ def open_if_intact(folder: Path, expected_checksum: int) -> Segment | None:
 
 def _files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.suffix in (".toc", ".seg", ".npz"))
+
+
+class _ArrayCodec(W3Codec):
+    def postings_writer(self, dbfile: Any) -> "_PostingsWriter":
+        return _PostingsWriter(dbfile)
+
+
+class _TermReader:
+    """Looks terms up in a segment's dictionary, straight from the file that holds all its parts.
+
+    Going through the layers of Whoosh's `reader` would be most of the cost.
+    """
+
+    def __init__(self, reader: Any, field: str, path: Path) -> None:
+        terms = reader._terms
+        self._file = path.open("rb", _BUFFER_BYTES)
+        self._dictionary = copy.copy(terms._tindex)  # It outlives the reader.
+        self._dictionary.dbfile = _Window(self._file, terms._dbfile.file._offset)
+        self._read_postings = _Window(self._file, terms._postfile.file._offset).get
+        self._prefix = terms._keycoder(field, b"")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def postings(self, term: str) -> Postings | None:
+        if (info := self._dictionary.get(self._prefix + term.encode())) is None:
+            return None
+        documents, offset = _TERM_INFO.unpack(info)
+        return Postings(self._read_postings, offset, documents)
+
+
+class _Window:
+    def __init__(self, file: BinaryIO, start: int) -> None:
+        self._seek, self._read, self._start = file.seek, file.read, start
+
+    def get(self, offset: int, length: int) -> bytes:
+        self._seek(self._start + offset)
+        return self._read(length)
+
+
+class _PostingsWriter:
+    """Takes all of a term's postings in one call."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def start_postings(self, *_: object) -> None:
+        pass
+
+    def add_posting(self, documents: int, data: bytes, *_: None) -> None:
+        self._terminfo = W3TermInfo(df=documents)
+        self._terminfo.set_extent(self._file.tell(), len(data))
+        self._file.write(data)
+
+    def finish_postings(self) -> W3TermInfo:
+        return self._terminfo

@@ -12,10 +12,23 @@ from genretagger.genres import GenreList
 from index.addresses.sites import site_scope
 from index.errors import MistypedGenreError, QueryError
 from index.search.catalogue import Catalogue, Mask
-from index.search.syntax import Part
 
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
+
+
+class Part(NamedTuple):
+    """A word, phrase or operator of a query, perhaps with a minus.
+
+    `span` is where the whole part stands in the text, and `start` where its `value` does.
+    """
+
+    operator: str | None
+    value: str
+    negated: bool
+    quoted: bool
+    span: tuple[int, int]
+    start: int
 
 
 class Filter(NamedTuple):

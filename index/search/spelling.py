@@ -12,10 +12,8 @@ from index.engine import analysis
 from index.engine.fulltext import FullText, Pattern
 from index.engine.lexicon import WORD_LENGTHS
 from index.search.catalogue import Mask
-from index.search.matching import Found, Matcher
 from index.search.query import Clause, Query
-from index.search.ranking import Ranker
-from index.search.selection import genres_named_by
+from index.search.ranking import Found, Matcher, Ranker, genres_named_by
 
 _MAX_RESPELLED = 3
 _MAX_CANDIDATES = 4
@@ -55,7 +53,7 @@ class Speller:
         self._ranker = ranker
         self._known = known
 
-    def mend_unknown(self, query: Query, admitted: Mask) -> Query:
+    def respell_unknown(self, query: Query, admitted: Mask) -> Query:
         """Replace the loose words that no page has."""
         unknown = [
             clause
@@ -68,7 +66,7 @@ class Speller:
                 query = _replacing(query, clause, better)
         return query
 
-    def mend_rare(self, query: Query, admitted: Mask) -> Query:
+    def respell_rare(self, query: Query, admitted: Mask) -> Query:
         """Let a rare loose word stand for a far commoner one that is found with all the others."""
         rare = max(_RARE_COUNT, int(_RARE_PER_PAGE * len(admitted)))
         doubtful = (
@@ -100,7 +98,7 @@ class Speller:
         """Say whether a word's pages tend to have that very word: "recipie" finds "recipient"."""
         return _GAIN * self._pages(_as_typed(clause)) >= self._pages(clause)
 
-    def mend_bound(self, query: Query) -> str:
+    def respell_phrases(self, query: Query) -> str:
         """Return the query's text with the unknown words of its phrases and titles respelled."""
         words = [
             Clause(word[0], clause.start + word.start(), (Pattern((word[0],), exact=True),))
@@ -110,7 +108,7 @@ class Speller:
         ]
         loosened = replace(query, clauses=tuple(words))
         everywhere = np.ones_like(self._matcher.admitted(query))
-        return respelled_text(loosened, self.mend_unknown(loosened, everywhere))
+        return respelled_text(loosened, self.respell_unknown(loosened, everywhere))
 
     def _may_be_wrong(self, clause: Clause) -> bool:
         is_word = len(clause.text) in WORD_LENGTHS and clause.text.isalpha()
@@ -168,10 +166,10 @@ def _likelihood(typed: str, meant: str, edits: int) -> float:
     return likelihood if typed[0] == meant[0] else likelihood * _FIRST_LETTER
 
 
-def respelled_text(typed: Query, mended: Query) -> str:
-    """Return the text of `typed`, with the words of `mended`."""
+def respelled_text(typed: Query, respelled: Query) -> str:
+    """Return the text of `typed`, with the words of `respelled`."""
     text = typed.text
-    for old, new in reversed(list(zip(typed.clauses, mended.clauses, strict=True))):
+    for old, new in reversed(list(zip(typed.clauses, respelled.clauses, strict=True))):
         if new != old:
             text = text[: old.start] + new.text + text[old.start + len(old.text) :]
     return text

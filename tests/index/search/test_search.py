@@ -7,7 +7,7 @@ from genrebase.errors import UnknownGenreError
 from genretagger.records import Record
 from index.errors import AddressError, QueryError
 from index.library import Library
-from index.search.syntax import take_genre_terms
+from index.search.query import take_genre_terms
 from tests.index.pages import fill, found, page, segments
 
 PAGES = [
