@@ -1,5 +1,7 @@
 """One HTTP request, within a deadline and a size, without cookies, to an allowed address."""
 
+import gzip
+import io
 import socket
 import ssl
 import threading
@@ -9,26 +11,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
+from ipaddress import ip_address, ip_network
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from socksio import SOCKSError
 
 from genrebase.errors import RecordError, UserError
 from index.addresses.networks import is_public_host
-from index.fetch.proxies import Proxies
-from index.fetch.settings import FetchSettings
+from index.fetch.links import AGENT
 from index.readers.limits import MAX_DOCUMENT_BYTES
-from index.readers.streams import check_size
-
-AGENT = "Genresift"
+from index.readers.streams import check_size, read_within
 
 _CONNECT_SECONDS = 10
 _MEDIA = ("image/", "video/", "audio/", "font/")
 _HOST_NOT_FOUND = "The host name was not found."
-_GZIP_MAGIC = b"\x1f\x8b"
-_SLICE_BYTES = 2_048
-_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
 class UnreachableError(RecordError):
@@ -62,8 +61,9 @@ class Response:
 class Client:
     """Thread-safe. Follows no redirect, so that the caller judges each hop."""
 
-    def __init__(self, settings: FetchSettings) -> None:
-        self._settings = settings
+    def __init__(self, timeout: float, is_public: Callable[[str], bool]) -> None:
+        self._timeout = timeout
+        self._is_public = is_public
         self._proxies = Proxies()
         self._by_proxy: dict[str | None, httpx.Client] = {}
         self._lock = threading.Lock()
@@ -75,9 +75,8 @@ class Client:
 
     def get(self, url: str, *, public_only: bool) -> Response:
         """Return the answer, whatever its status, or raise `RecordError`."""
-        timeout = self._settings.timeout
-        guard = _ConnectionGuard(url, public_only, self._settings.is_public)
-        deadline = threading.Timer(timeout, guard.expire)
+        guard = _ConnectionGuard(url, public_only, self._is_public)
+        deadline = threading.Timer(self._timeout, guard.expire)
         deadline.daemon = True
         deadline.start()
         try:
@@ -101,8 +100,38 @@ class Client:
     def _http(self, proxy: str | None) -> httpx.Client:
         with self._lock:
             if proxy not in self._by_proxy:
-                self._by_proxy[proxy] = _new_client(proxy, self._settings.timeout)
+                self._by_proxy[proxy] = _new_client(proxy, self._timeout)
             return self._by_proxy[proxy]
+
+
+class Proxies:
+    """Which proxy, if any, the user's settings name for an address.
+
+    httpx reads these settings too, but fails on an IPv6 range and ignores an IPv4 one.
+    """
+
+    def __init__(self) -> None:
+        self._settings = getproxies()
+        self._exempt = [name.strip() for name in self._settings.get("no", "").split(",")]
+
+    def for_url(self, url: str) -> str | None:
+        parts = urlsplit(url)
+        proxy = self._settings.get(parts.scheme) or self._settings.get("all")
+        if not proxy or self._is_exempt(parts.hostname or "") or proxy_bypass(parts.netloc):
+            return None
+        scheme, _, address = proxy.rpartition("://")
+        # GNOME's settings write `socks://`.
+        return f"{'socks5' if scheme == 'socks' else scheme or 'http'}://{address}"
+
+    def _is_exempt(self, host: str) -> bool:
+        for name in self._exempt:
+            if name == "*" or (name.startswith("*.") and host.endswith(name[1:])):
+                return True
+            with suppress(ValueError):
+                network = ip_network(name.replace("[", "").replace("]", ""), strict=False)
+                if ip_address(host) in network:
+                    return True
+        return False
 
 
 def _new_client(proxy: str | None, timeout: float) -> httpx.Client:
@@ -187,9 +216,9 @@ class _ConnectionGuard:
 
 
 def _body(answer: httpx.Response) -> bytes:
-    """Decompress here, because httpx would expand a chunk whole before it could be measured."""
+    """Read the raw bytes, because httpx would expand a chunk whole before it could be measured."""
     encoding = answer.headers.get("Content-Encoding", "").strip().lower()
-    if "," in encoding or encoding in ("br", "zstd", "compress"):
+    if "," in encoding or encoding in ("br", "compress", "deflate", "zstd"):
         raise RecordError("The server compressed the page in a way that was not asked for.")
     if (stated := answer.headers.get("Content-Length", "")).isdecimal():
         check_size(int(stated), MAX_DOCUMENT_BYTES)
@@ -197,32 +226,12 @@ def _body(answer: httpx.Response) -> bytes:
     for chunk in answer.iter_raw():
         raw += chunk
         check_size(len(raw), MAX_DOCUMENT_BYTES)
-    return _inflate(bytes(raw)) if encoding in ("gzip", "x-gzip", "deflate") else bytes(raw)
-
-
-def _inflate(data: bytes) -> bytes:
-    """Servers mix up gzip, zlib and raw deflate, and gzip may come in several members."""
-    window = _GZIP_OR_ZLIB if _has_wrapper(data) else -zlib.MAX_WBITS
-    body = bytearray()
-    position = 0
-    while True:
-        inflater = zlib.decompressobj(window)
-        with suppress(zlib.error):
-            # In slices, because what follows a member is copied.
-            while not inflater.eof and (piece := data[position : position + _SLICE_BYTES]):
-                body += inflater.decompress(piece)
-                check_size(len(body), MAX_DOCUMENT_BYTES)
-                position += len(piece) - len(inflater.unused_data)
-        if not inflater.eof:
-            raise RecordError("The compressed page is damaged or cut short.")
-        if not data.startswith(_GZIP_MAGIC, position):
-            return bytes(body)
-
-
-def _has_wrapper(data: bytes) -> bool:
-    """Recognise gzip's header, or zlib's by its method and its check (RFC 1950)."""
-    first_two = int.from_bytes(data[:2])
-    return data.startswith(_GZIP_MAGIC) or (first_two & 0x0F00 == 0x0800 and first_two % 31 == 0)
+    if encoding not in ("gzip", "x-gzip"):
+        return bytes(raw)
+    try:
+        return read_within(gzip.GzipFile(fileobj=io.BytesIO(raw)), MAX_DOCUMENT_BYTES)
+    except (OSError, EOFError, zlib.error) as error:
+        raise RecordError("The compressed page is damaged or cut short.") from error
 
 
 def _unreachable(error: Exception) -> UnreachableError:

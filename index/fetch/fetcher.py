@@ -1,28 +1,119 @@
 """Fetches many links at once, and the further links that sitemaps and crawls lead to."""
 
+import io
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from queue import SimpleQueue
-from typing import Self
+from typing import Protocol, Self
 
-from index.addresses.keys import clean_url, url_key
-from index.fetch.hosts import HostQueue, authority_of
-from index.fetch.results import Fetched, Known
-from index.fetch.settings import FetchSettings
-from index.fetch.tasks import (
-    PAST_PAGE_LIMIT,
-    SAME_PAGE,
-    PageBudget,
-    SavedPages,
-    Task,
-    TaskRunner,
-    Visit,
-)
-from index.fetch.visitor import Visitor
-from index.readers.items import RecordItem, Skipped
+from genrebase.dates import iso_date
+from genrebase.errors import RecordError
+from genrebase.isolation import run_isolated
+from genretagger.records import Record
+from index.addresses.keys import clean_url, exact_key, url_key
+from index.addresses.networks import is_public_address
+from index.fetch.client import Client, GoneError, PrivateAddressError, Response
+from index.fetch.links import NOFOLLOW_TAG, Outlinks, outlinks, robots_rules, same_site
+from index.fetch.visitor import SkipError, Visitor, authority_of
+from index.readers import feeds, sitemaps
+from index.readers.documents import response_record
+from index.readers.items import NOT_A_DOCUMENT, Item, LinkKind, Problem, RecordItem, Skipped
+from index.readers.limits import MAX_DOCUMENT_BYTES
+from index.readers.links import Link, link_items
+from index.readers.lists import list_items
+from index.readers.streams import decode, explaining_failures, guarded, read_within, unpacked
+from index.readers.text import TextFile
+
+PAST_PAGE_LIMIT = "past the limit of --max-pages"
+PAST_DEPTH_LIMIT = "past the limit of --depth"
+SAME_PAGE = "the same page as an earlier link"
 
 _THREADS = 12
+_MAX_SITEMAP_NESTING = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class FetchSettings:
+    """Times are in seconds. `max_pages` holds for each crawled site and each fetched sitemap."""
+
+    delay: float
+    timeout: float
+    max_pages: int
+    crawl_depth: int | None = None
+    refresh: bool = False
+    is_public: Callable[[str], bool] = is_public_address
+
+    def crawls(self, kind: LinkKind | None) -> bool:
+        """Tell whether the links of such a page are followed."""
+        return self.crawl_depth is not None and kind in ("typed", "crawled")
+
+
+@dataclass(frozen=True)
+class Unfetched:
+    """A link of the user's own that failed. Its address, title, note and tags are worth keeping."""
+
+    problem: Problem
+    bookmark: Record
+    dead: bool = False
+    """The page or its host is gone, and not merely failing for now."""
+    has_copy: bool = False
+    """An earlier copy of the page is saved."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """A link that is saved, or listed twice, and so not fetched. Its note and tags may be new."""
+
+    origin: str
+    bookmark: Record
+    is_repeat: bool = False
+    """It was listed earlier in this run. Repeats come after all the pages."""
+
+
+Fetched = Item | Unfetched | Known
+
+
+class SavedPages(Protocol):
+    def has_copy(self, url: str) -> bool: ...
+    def saved_html(self, url: str) -> str | None: ...
+
+
+@dataclass
+class PageBudget:
+    """Shared by everything that one link of the user's leads to."""
+
+    pages: int
+
+
+@dataclass(frozen=True)
+class Task:
+    url: str
+    bookmark: Record
+    kind: LinkKind
+    budget: PageBudget
+    public_only: bool
+    depth: int = 0
+
+
+@dataclass
+class Visit:
+    """What a task came to: things to report, and the links that lead on from it or do not."""
+
+    task: Task
+    results: list[Fetched] = field(default_factory=list)
+    links: list[RecordItem] = field(default_factory=list)
+    left_out: list[Skipped] = field(default_factory=list)
+    from_public_address: bool = False
+
+    def add_links(self, items: Iterator[Item]) -> None:
+        for item in guarded(self.task.url, items):
+            if isinstance(item, RecordItem) and item.link:
+                self.links.append(item)
+            else:
+                self.results.append(item)
 
 
 class Fetcher:
@@ -32,9 +123,10 @@ class Fetcher:
         self.queued = self.finished = 0
         self._settings = settings
         self._stopped = threading.Event()
-        self._visitor = Visitor(settings, self._stopped)
+        client = Client(settings.timeout, settings.is_public)
+        self._visitor = Visitor(client, settings.delay, self._stopped)
         self._runner = TaskRunner(settings, saved, self._visitor)
-        self._tasks = HostQueue[Task]()
+        self._tasks = HostQueue()
         self._visits = SimpleQueue[Visit | Exception | None]()
         # Fetched pages wait here for the store, so this bounds the memory that they take.
         self._free_slots = threading.Semaphore(2 * _THREADS)
@@ -90,7 +182,8 @@ class Fetcher:
         """Say whether the link is to be visited."""
         assert link.link
         url = clean_url(link.record.url or "")
-        if (key := url_key(url)) in self._queued_keys:
+        # Each address of the user's is a page of its own. Found links may differ in an anchor.
+        if (key := url_key(url) if depth else exact_key(url)) in self._queued_keys:
             return False
         if depth and link.link != "sitemap":
             if budget.pages <= 0:
@@ -112,3 +205,167 @@ class Fetcher:
                 self._visits.put(error)
             finally:
                 self._tasks.release(host)
+
+
+class HostQueue:
+    """Hands out tasks host by host in rotation, so that one large site holds up no other."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[str, deque[Task]] = {}
+        self._idle_hosts: deque[str] = deque()
+        self._changed = threading.Condition()
+        self._closed = False
+
+    def put(self, host: str, task: Task) -> None:
+        with self._changed:
+            if host not in self._tasks:
+                self._tasks[host] = deque()
+                self._idle_hosts.append(host)
+                self._changed.notify()
+            self._tasks[host].append(task)
+
+    def take(self) -> tuple[str, Task] | None:
+        """Wait for a task, whose host is then the caller's until `release`. None once closed."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._idle_hosts or self._closed)
+            if self._closed:
+                return None
+            host = self._idle_hosts.popleft()
+            return host, self._tasks[host].popleft()
+
+    def release(self, host: str) -> None:
+        with self._changed:
+            if self._tasks[host]:
+                self._idle_hosts.append(host)
+                self._changed.notify()
+            else:
+                del self._tasks[host]
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+
+class TaskRunner:
+    """Turns one link into its page and further links, or a reason why not. Thread-safe."""
+
+    def __init__(self, settings: FetchSettings, saved: SavedPages, visitor: Visitor) -> None:
+        self._settings = settings
+        self._saved = saved
+        self._visitor = visitor
+        self._stored_keys: set[str] = set()
+
+    def run(self, task: Task) -> Visit:
+        try:
+            return self._from_store(task) or self._from_web(task)
+        except SkipError as error:
+            if task.kind == "typed":
+                return Visit(task, [Problem(task.url, f"It is {error}.")])
+            return Visit(task, [Skipped(task.url, str(error))])
+        except RecordError as error:
+            if task.kind == "history" and isinstance(error, PrivateAddressError):
+                return Visit(task, [RecordItem(task.url, task.bookmark)])
+            problem, has_copy = Problem(task.url, str(error)), self._saved.has_copy(task.url)
+            if has_copy or task.kind in ("listed", "history"):
+                dead = isinstance(error, GoneError)
+                return Visit(task, [Unfetched(problem, task.bookmark, dead, has_copy)])
+            return Visit(task, [problem])
+
+    def _from_store(self, task: Task) -> Visit | None:
+        """Skipping what is saved is how an import resumes. A typed address is always fetched."""
+        if self._settings.refresh or task.kind == "typed" or not self._saved.has_copy(task.url):
+            return None
+        visit = Visit(task, [Known(task.url, task.bookmark)])
+        if self._settings.crawls(task.kind) and (html := self._saved.saved_html(task.url)):
+            self._crawl(visit, run_isolated(outlinks, task.url, html))
+        return visit
+
+    def _from_web(self, task: Task) -> Visit:
+        if task.kind == "sitemap" and task.budget.pages <= 0:
+            raise SkipError(PAST_PAGE_LIMIT)
+        response = self._visitor.visit(
+            task.url,
+            public_only=task.public_only,
+            as_robot=self._is_robot(task),
+            may_go_to=lambda hop: task.kind != "crawled" or same_site(hop, task.url),
+        )
+        visit = Visit(task, from_public_address=response.from_public_address)
+        if task.kind in ("typed", "sitemap") and (links := _listed_links(response)) is not None:
+            if task.depth >= _MAX_SITEMAP_NESTING:
+                raise RecordError(f"Sitemaps are nested more than {_MAX_SITEMAP_NESTING} deep.")
+            visit.add_links(links)
+        elif task.kind == "sitemap":
+            raise RecordError("It is not a sitemap.")
+        else:
+            self._read_page(response, visit)
+        return visit
+
+    def _read_page(self, response: Response, visit: Visit) -> None:
+        task = visit.task
+        crawls = self._settings.crawls(task.kind)
+        # A bookmark keeps its own address, by which the next import knows that it is saved.
+        url = response.url if crawls else task.url
+        page = response_record(response.body, response.headers.get("Content-Type"), url)
+        if page is None and task.kind in ("crawled", "mapped"):
+            raise SkipError(NOT_A_DOCUMENT)
+        if page is None:
+            raise RecordError("It is not a page, a text or a PDF.")
+        if (key := url_key(url)) in self._stored_keys and crawls:
+            visit.results.append(Skipped(task.url, SAME_PAGE))
+            return
+        self._stored_keys.add(key)
+        rules = robots_rules(response.headers.get_list("X-Robots-Tag"))
+        if page.html and "nofollow" in rules:
+            page = replace(page, html=page.html + NOFOLLOW_TAG)
+        if page.html and self._is_robot(task):
+            found = run_isolated(outlinks, response.url, page.html)
+            rules |= found.rules
+            if crawls:
+                self._crawl(visit, found)
+        # A page that the user named is theirs to keep.
+        if "noindex" in rules and task.kind in ("crawled", "mapped"):
+            visit.results.append(Skipped(url, "a page that asks not to be indexed"))
+        else:
+            visit.results.append(RecordItem(url, _copy(task.bookmark, page, response.url)))
+
+    def _is_robot(self, task: Task) -> bool:
+        return task.kind == "mapped" or self._settings.crawls(task.kind)
+
+    def _crawl(self, visit: Visit, found: Outlinks) -> None:
+        visit.left_out = [Skipped(url, reason) for url, reason in found.left_out.items()]
+        for url in dict.fromkeys(found.followed):
+            if visit.task.depth == self._settings.crawl_depth:
+                visit.left_out.append(Skipped(url, PAST_DEPTH_LIMIT))
+            else:
+                visit.add_links(link_items(visit.task.url, Link(url=url), "crawled"))
+
+
+def _copy(bookmark: Record, page: Record, reached: str) -> Record:
+    """Return the fetched page with all that the user kept beside its link."""
+    return replace(
+        bookmark,
+        url=page.url,
+        html=page.html,
+        text=page.text,
+        title=page.title or bookmark.title,
+        captured=iso_date(datetime.now(UTC)),
+        final_url=reached if url_key(reached) != url_key(page.url or "") else None,
+    )
+
+
+def _listed_links(response: Response) -> Iterator[Item] | None:
+    """Return the links of a sitemap or a feed, which may be a compressed file, or else None."""
+    with explaining_failures():
+        head, stream = unpacked(io.BytesIO(response.body))
+        opening = decode(head)
+        if sitemaps.is_sitemap(opening):
+            text = decode(read_within(stream, MAX_DOCUMENT_BYTES))
+            return sitemaps.sitemap_items(response.url, text)
+        if feeds.is_feed(opening):
+            text = decode(read_within(stream, MAX_DOCUMENT_BYTES))
+            return feeds.feed_items(response.url, text, "mapped", base=response.url)
+        if sitemaps.is_text_sitemap(opening):
+            lines = TextFile(read_within(stream, MAX_DOCUMENT_BYTES)).lines()
+            return list_items(response.url, lines, "mapped")
+    return None

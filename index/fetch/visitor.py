@@ -4,7 +4,8 @@ import html
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin, urlsplit
@@ -15,11 +16,11 @@ from w3lib.html import get_meta_refresh
 
 from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
-from index.addresses.keys import clean_url, url_key
+from index.addresses.keys import url_key
+from index.addresses.networks import is_public_address
 from index.addresses.sites import site_of
-from index.fetch.client import AGENT, Client, GoneError, Response, UnreachableError
-from index.fetch.hosts import MAX_PAUSE_SECONDS, RateLimiter, authority_of
-from index.fetch.settings import FetchSettings
+from index.fetch.client import Client, GoneError, Response, UnreachableError
+from index.fetch.links import AGENT, absolute_url
 from index.readers.documents import is_html
 from index.readers.streams import decode
 
@@ -28,6 +29,9 @@ _MAX_REFRESH_SECONDS = 10
 _MAX_NOTICE_BYTES = 10_000
 _MAY_REFRESH = re.compile(r"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
 _ATTEMPTS = 3
+_FAILURES_IN_A_ROW = 5
+_MAX_PAUSE_SECONDS = 60
+_DOWNLOAD_SECONDS = 60
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY = (429, 502, 503, 504)
 _MAX_ROBOTS_BYTES = 512_000
@@ -43,14 +47,50 @@ class _RedirectError(RecordError):
     """Redirects lead nowhere, or never end."""
 
 
+class _RateLimiter:
+    """When one host may next be asked, and whether that is still worth it."""
+
+    def __init__(self, delay: float, stopped: threading.Event) -> None:
+        self.delay = delay
+        self._stopped = stopped
+        self._lock = threading.Lock()
+        self._ready_at = 0.0
+        self._failures = 0
+        self._given_up: str | None = None
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._lock:
+            if self._given_up:
+                raise RecordError(self._given_up)
+            if self._stopped.wait(self._ready_at - time.monotonic()):
+                raise RecordError("Fetching was stopped.")
+            try:
+                yield
+            finally:
+                self.hold_off(self.delay)
+
+    def hold_off(self, seconds: float) -> None:
+        if seconds > max(_MAX_PAUSE_SECONDS, self.delay):
+            self._given_up = "The server asks for a long pause; try again later."
+        else:
+            self._ready_at = max(self._ready_at, time.monotonic() + seconds)
+
+    def record_result(self, *, answered: bool) -> None:
+        """Count failures, so that a dead host does not cost a timeout for each of its pages."""
+        self._failures = 0 if answered else self._failures + 1
+        if self._failures >= _FAILURES_IN_A_ROW:
+            self._given_up = "It was not tried, as its host keeps failing."
+
+
 class Visitor:
     """Thread-safe. `stopped` ends every wait at once."""
 
-    def __init__(self, settings: FetchSettings, stopped: threading.Event) -> None:
-        self._client = Client(settings)
-        self._delay = settings.delay
+    def __init__(self, client: Client, delay: float, stopped: threading.Event) -> None:
+        self._client = client
+        self._delay = delay
         self._stopped = stopped
-        self._limiters: dict[str, RateLimiter] = {}
+        self._limiters: dict[str, _RateLimiter] = {}
         self._robots: dict[str, Protego | None] = {}
 
     def close(self) -> None:
@@ -112,13 +152,14 @@ class Visitor:
                     raise
                 if response.status not in _BUSY:
                     break
-                backoff = min(limiter.delay * 2**attempt, MAX_PAUSE_SECONDS)
+                backoff = min(limiter.delay * 2**attempt, _MAX_PAUSE_SECONDS)
                 limiter.hold_off(_retry_after(response.headers.get("Retry-After", "")) or backoff)
         limiter.record_result(answered=response.status not in _BUSY)
         return response
 
-    def _limiter(self, url: str) -> RateLimiter:
-        return self._limiters.setdefault(authority_of(url), RateLimiter(self._delay, self._stopped))
+    def _limiter(self, url: str) -> _RateLimiter:
+        new = _RateLimiter(self._delay, self._stopped)
+        return self._limiters.setdefault(authority_of(url), new)
 
     def _obey_robots(self, url: str, public_only: bool) -> None:
         address = urljoin(url, "/robots.txt")
@@ -139,18 +180,23 @@ class Visitor:
             return None
         rules = Protego.parse(response.body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
         limiter = self._limiter(address)
-        limiter.delay = max(limiter.delay, min(rules.crawl_delay(AGENT) or 0, MAX_PAUSE_SECONDS))
+        limiter.delay = max(limiter.delay, min(rules.crawl_delay(AGENT) or 0, _MAX_PAUSE_SECONDS))
         limiter.hold_off(limiter.delay)
         return rules
 
 
-def absolute_url(base: str, reference: str) -> str:
-    """Resolve a link, dropping credentials and tracking. What is no address comes back empty."""
+def download(url: str) -> bytes:
+    """Return the file at an address that the user gave, or raise `RecordError`."""
+    client = Client(_DOWNLOAD_SECONDS, is_public_address)
+    with closing(Visitor(client, 1, threading.Event())) as visitor:
+        return visitor.visit(url, public_only=False, as_robot=False).body
+
+
+def authority_of(url: str) -> str:
     try:
-        url = urljoin(base, reference.strip())
+        return urlsplit(url).netloc.rpartition("@")[2].lower()
     except ValueError:
         return ""
-    return clean_url(url) if url.startswith(("http://", "https://")) else ""
 
 
 def _redirect(response: Response) -> str | None:

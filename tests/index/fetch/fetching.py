@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from genretagger.records import Record
-from index.fetch.fetcher import Fetcher
-from index.fetch.results import Known, Unfetched
-from index.fetch.settings import FetchSettings
+from index.fetch.fetcher import Fetcher, FetchSettings, Known, Unfetched
 from index.readers.items import Problem, RecordItem
 from tests.index.fetch.site import PUBLIC
 

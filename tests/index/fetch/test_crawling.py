@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.addresses.sites import site_of
-from index.fetch.crawling import outlinks, robots_rules
-from index.fetch.tasks import PAST_DEPTH_LIMIT, PAST_PAGE_LIMIT
+from index.fetch.fetcher import PAST_DEPTH_LIMIT, PAST_PAGE_LIMIT
+from index.fetch.links import outlinks, robots_rules
 from tests.index.fetch.fetching import fetch
 from tests.index.fetch.site import Site, answer, page, redirect
 

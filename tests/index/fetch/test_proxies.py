@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from genrebase.errors import UserError
-from index.fetch.proxies import Proxies
+from index.fetch.client import Proxies
 from tests.index.fetch.fetching import fetch
 from tests.index.fetch.site import Site, page
 

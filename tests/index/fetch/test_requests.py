@@ -5,7 +5,6 @@ import subprocess
 import threading
 import time
 import tracemalloc
-import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import formatdate
@@ -15,8 +14,9 @@ from random import Random
 import pytest
 
 from genrebase.dates import iso_date
+from genrebase.errors import RecordError
 from genretagger.records import Record
-from index.fetch import client
+from index.fetch.visitor import download
 from tests.index.fetch.fetching import fetch
 from tests.index.fetch.site import Site, answer, in_turn, page, redirect
 
@@ -42,27 +42,23 @@ def test_a_page_keeps_what_the_user_wrote_and_says_when_and_where_it_was_found(s
     assert fetch(records=[link], kind="listed", saved={link.url: "<p>"}).known == [link]
 
 
-def raw_deflate(data):
-    return zlib.compress(data, wbits=-zlib.MAX_WBITS)
-
-
 def gzip_members(data):
     return b"".join(gzip.compress(data[n : n + 3_000]) for n in range(0, len(data), 3_000)) + b"\0"
 
 
-@pytest.mark.parametrize(
-    ("name", "pack"),
-    [
-        ("gzip", gzip.compress),
-        ("gzip", gzip_members),
-        ("deflate", zlib.compress),
-        ("deflate", raw_deflate),
-    ],
-)
-def test_a_compressed_page_is_unpacked(site, name, pack):
+@pytest.mark.parametrize("pack", [gzip.compress, gzip_members])
+def test_a_compressed_page_is_unpacked(site, pack):
     html = f"<p>{Random(0).randbytes(9_000).hex()}"
-    site.routes["/"] = answer(pack(html.encode()), Content_Encoding=name)
+    site.routes["/"] = answer(pack(html.encode()), Content_Encoding="gzip")
     assert fetch(site.url).pages[site.url].html == html
+
+
+def test_a_file_is_downloaded_as_it_is(site):
+    rules = b"*://*.spam.example/*\n"
+    site.routes["/list.txt"] = answer(rules, content_type="text/plain")
+    assert download(f"{site.url}/list.txt") == rules
+    with pytest.raises(RecordError, match="404"):
+        download(f"{site.url}/missing.txt")
 
 
 def refresh(content):
@@ -93,9 +89,15 @@ def test_a_refresh_is_followed_if_it_is_a_redirect(site, route, is_followed):
 
 def test_one_page_under_several_spellings_is_fetched_once_without_its_tracking(site):
     site.routes["/a"] = page("A")
-    fetched = fetch(f"{site.url}/a?utm_source=x#top", f"{site.url}/a", f"{site.url}/a?fbclid=1")
-    assert list(fetched.pages) == [f"{site.url}/a#top"]
+    fetched = fetch(f"{site.url}/a?utm_source=x", f"{site.url}/a", f"{site.url}/a?fbclid=1")
+    assert list(fetched.pages) == [f"{site.url}/a"]
     assert site.paths == ["/a"]
+
+
+def test_addresses_that_differ_in_an_anchor_each_get_the_page(site):
+    site.routes["/a"] = page("A")
+    urls = [f"{site.url}/a#split", f"{site.url}/a#get", f"{site.url}/a"]
+    assert list(fetch(*urls, kind="listed").pages) == urls
 
 
 def test_no_cookie_credential_or_referrer_is_sent(site):
@@ -120,6 +122,7 @@ def test_no_cookie_credential_or_referrer_is_sent(site):
         (answer("PNG", content_type="image/png"), "not a page"),
         (answer("<p>half", Content_Length="999"), "broke off"),
         (answer(gzip.compress(b"<p>half")[:-9], Content_Encoding="gzip"), "cut short"),
+        (answer("<p>Not packed", Content_Encoding="gzip"), "damaged"),
         (answer("?", Content_Encoding="gzip, gzip"), "not asked for"),
         (answer("<p>", Content_Length="60000000"), "larger than 50 MB"),
         (lambda handler: handler.wfile.write(b"no HTTP here\r\n\r\n"), "broke off"),
@@ -170,14 +173,13 @@ def test_a_silent_or_dripping_server_is_cut_off(site, start):
     assert "too long" in fetch(site.url, timeout=0.3).reason
 
 
-def test_the_size_cap_holds_after_decompression_and_on_an_endless_page(site, monkeypatch):
+def test_the_size_cap_holds_after_decompression_and_on_an_endless_page(site):
     def endless(handler):
         answer()(handler)
         while True:
             handler.wfile.write(b"a" * 65_536)
 
-    monkeypatch.setattr(client, "MAX_DOCUMENT_BYTES", 1_000_000)
-    site.routes["/packed"] = answer(gzip.compress(b"a" * 50_000_000), Content_Encoding="gzip")
+    site.routes["/packed"] = answer(gzip.compress(b"a" * 10**7) * 100, Content_Encoding="gzip")
     site.routes["/endless"] = endless
     tracemalloc.start()
     try:
@@ -185,8 +187,8 @@ def test_the_size_cap_holds_after_decompression_and_on_an_endless_page(site, mon
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert list(failed.values()) == ["It is larger than 1 MB."] * 2
-    assert peak < 15_000_000
+    assert list(failed.values()) == ["It is larger than 50 MB."] * 2
+    assert peak < 200_000_000
 
 
 def test_requests_to_one_host_are_paced_redirects_too(site):
