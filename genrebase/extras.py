@@ -6,7 +6,9 @@ from genrebase.errors import UserError
 
 _LIBRARIES = {
     "bench": ("lxml", "tantivy"),
+    "charts": ("matplotlib",),
     "dask": ("distributed",),
+    "mcp": ("mcp",),
     "parquet": ("pyarrow",),
     "train": ("torch", "onnx", "safetensors"),
 }

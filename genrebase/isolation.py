@@ -8,13 +8,12 @@ outside, since macOS and Windows have no `setrlimit` that would.
 import atexit
 import os
 import pickle
-import queue
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
@@ -30,6 +29,7 @@ _WATCH_SECONDS = 0.02
 _MAX_IDLE_BYTES = 200_000_000
 
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -40,10 +40,17 @@ def run_isolated(
 
     Raises `TooLargeError` past a limit, and `RecordError` if the function fails or crashes.
     """
-    answer = _pool.call(pickle.dumps((function, args, kwargs)))
+    answer = _pool.call((function, args, kwargs))
     if isinstance(answer, UserError):
         raise answer
     return answer
+
+
+def map_isolated(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result | RecordError]:
+    """As `run_isolated` on each item. One that fails has its error in its place."""
+    return [_pool.call((function, (item,), {})) for item in items]
 
 
 class _Pool:
@@ -56,7 +63,7 @@ class _Pool:
         self._idle: list[_Helper] = []
         self._free = threading.Semaphore(_MAX_HELPERS)
 
-    def call(self, request: bytes) -> Any:
+    def call(self, request: object) -> Any:
         with self._free:
             helper = self._take()
             try:
@@ -98,7 +105,7 @@ class _Helper:
             # Not `multiprocessing`, which imports the caller's script again and is not allowed
             # in Dask's workers. -P keeps the modules in the current folder from being imported.
             self._popen = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-m", __name__, str(os.getpid())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -117,11 +124,11 @@ class _Helper:
     def is_running(self) -> bool:
         return self._popen.poll() is None
 
-    def call(self, request: bytes) -> Any:
+    def call(self, request: object) -> Any:
         self._calls += 1
         self._busy.set()
         try:
-            _send(request, self._requests)
+            _send(pickle.dumps(request), self._requests)
             answer = pickle.load(self._answers)
         except (OSError, EOFError, pickle.UnpicklingError):
             answer = RecordError("Its parser crashed; it may be damaged.")
@@ -179,18 +186,25 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # What a parser prints must not be taken for an answer.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    requests = queue.SimpleQueue[bytes]()
-    threading.Thread(target=_receive, args=[requests], daemon=True).start()
+    threading.Thread(target=_exit_with, args=[int(sys.argv[1])], daemon=True).start()
     _send(os.getpid(), answers)
-    while True:
-        _send(_answer(requests.get()), answers)
-
-
-def _receive(requests: queue.SimpleQueue[bytes]) -> None:
-    """Listen on a thread, so that the helper ends with its parent even in the middle of a parse."""
-    try:
+    # Only this thread reads: on Windows, one that waits on standard input deadlocks an import.
+    with suppress(EOFError):
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            _send(_answer(pickle.load(sys.stdin.buffer)), answers)
+
+
+def _exit_with(parent: int) -> None:
+    """End the helper when its parent ends, even in the middle of a parse."""
+    try:
+        if sys.platform == "win32":
+            import psutil
+
+            psutil.Process(parent).wait()
+        else:
+            before = os.getppid()
+            while os.getppid() == before:
+                time.sleep(1)
     finally:
         os._exit(0)
 

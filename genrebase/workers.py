@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.synchronize import Event
 from typing import Generic, Self, TypeVar
 
 from genrebase.errors import UserError
@@ -17,18 +18,26 @@ Result = TypeVar("Result")
 
 _TASKS_BEFORE_STARTING = 50
 _TASKS_IN_HAND = 3
+_NEEDS_GUARD = (
+    "With more than one job, each worker process imports your script again: "
+    'keep it in a file, with its work under `if __name__ == "__main__":`, or use jobs=1.'
+)
 
 
 class Workers(Generic[Tagger]):
     """Runs `task(tagger, item)`, here or in one of `jobs` processes."""
 
     def __init__(self, tagger: Tagger, jobs: int) -> None:
+        # True in a new worker while it imports the script, whose work must not be done twice.
+        if jobs > 1 and getattr(multiprocessing.current_process(), "_inheriting", False):
+            raise SystemExit(_NEEDS_GUARD)
         self.tagger = tagger
         self.jobs = jobs
         self.ahead = 16 * jobs
         """How many tasks to have under way, so that no worker waits for the next."""
         self._submitted = 0
         self._pool: ProcessPoolExecutor | None = None
+        self._one_started: Event | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -41,6 +50,8 @@ class Workers(Generic[Tagger]):
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
         if isinstance(error, BrokenExecutor):
+            if self._one_started and not self._one_started.is_set():
+                raise UserError(f"A worker process could not start. {_NEEDS_GUARD}") from error
             raise UserError(
                 "A worker process died, perhaps for lack of memory; what was saved before is safe."
             ) from error
@@ -83,10 +94,7 @@ class Workers(Generic[Tagger]):
         with self._lock:
             self._submitted += 1
             if processes and self._submitted > _TASKS_BEFORE_STARTING and not self._closed:
-                # Forking a process that has threads and SQLite connections is unsafe.
-                self._pool = self._pool or ProcessPoolExecutor(
-                    processes, multiprocessing.get_context("spawn"), _start_worker
-                )
+                self._pool = self._pool or self._start_pool(processes)
                 return self._pool.submit(task, self.tagger, item)
         future: Future[Result] = Future()
         try:
@@ -94,6 +102,14 @@ class Workers(Generic[Tagger]):
         except UserError as error:
             future.set_exception(error)
         return future
+
+    def _start_pool(self, processes: int) -> ProcessPoolExecutor:
+        if multiprocessing.current_process().daemon:
+            raise UserError("A pool's worker may not start processes of its own: use jobs=1 in it.")
+        # Forking a process that has threads and SQLite connections is unsafe.
+        context = multiprocessing.get_context("spawn")
+        self._one_started = context.Event()
+        return ProcessPoolExecutor(processes, context, _start_worker, (self._one_started,))
 
 
 def _in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
@@ -106,7 +122,8 @@ def _in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]
         yield pending.popleft().result()
 
 
-def _start_worker() -> None:
+def _start_worker(started: Event) -> None:
+    started.set()
     # Ctrl-C is the parent's to handle, and a parent that is killed cannot stop its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
