@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from genresift.evaluation.charts import check_chart_path
+
 model_option = click.option(
     "--model",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -21,3 +23,18 @@ jobs_option = click.option(
     help="Processes to use.  [default: one per core, at most 4]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+
+def _checked_chart(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    """Find any fault now, since the chart is drawn last, perhaps after hours."""
+    if path:
+        check_chart_path(path)
+    return path
+
+
+chart_option = click.option(
+    "--chart",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_checked_chart,
+    help="Also draw a chart: FILE.svg, .png or .pdf. It needs the charts extra.",
+)

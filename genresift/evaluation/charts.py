@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from genrebase.errors import UserError
+from genrebase.extras import require
 from genresift.terminal import printable
 
 if TYPE_CHECKING:
@@ -17,6 +18,10 @@ Series = Mapping[str, Sequence[float]]
 # Told apart by colour-blind readers too. The last series is the one that matters most.
 _COLOURS = ("#999999", "#e69f00", "#0072b2")
 _WIDTH_INCHES, _ROW_INCHES = 8, 0.22
+# Each format's field of metadata for the mark, by which a chart is told from any other file.
+_MARKED_IN = {".svg": "Creator", ".png": "Software", ".pdf": "Creator"}
+_MARK = "Genresift chart"
+_MAX_CHART_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -56,12 +61,31 @@ def line_chart(title: str, axis: str, positions: Sequence[int], series: Series) 
     return Chart(title, 4.2, draw)
 
 
+def check_chart_path(path: Path) -> None:
+    """Raise unless a chart can be saved at `path`, in place of nothing but an earlier chart."""
+    require("charts")
+    if path.suffix.lower() not in _MARKED_IN:
+        raise UserError("A chart's name must end in .svg, .png or .pdf.")
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_CHART_BYTES)
+    except FileNotFoundError:
+        if not path.parent.is_dir():
+            raise UserError(f"There is no folder {path.parent} for the chart.") from None
+    except OSError as error:
+        raise UserError(f"Cannot write the chart to {path}: {error.strerror}.") from error
+    else:
+        if content and _MARK.encode() not in content:
+            raise UserError(f"{path} is not a chart of Genresift's, and was left alone.")
+
+
 def save_chart(chart: Chart, path: Path) -> None:
-    """Write PNG or PDF where the name asks for it, and otherwise SVG."""
+    check_chart_path(path)
     import matplotlib
     from matplotlib.figure import Figure
 
-    kind = {".png": "png", ".pdf": "pdf"}.get(path.suffix.lower(), "svg")
+    ending = path.suffix.lower()
+    metadata: dict[str, str | None] = {_MARKED_IN[ending]: _MARK}
     # Labels stay text, whatever dollar signs they hold, and the same figures give the same SVG.
     with (
         matplotlib.rc_context(
@@ -69,7 +93,9 @@ def save_chart(chart: Chart, path: Path) -> None:
         ),
         warnings.catch_warnings(),
     ):
-        if kind == "svg":  # Its text is drawn in the viewer's fonts, not in Matplotlib's.
+        if ending == ".svg":
+            metadata["Date"] = None
+            # Its text is drawn in the viewer's fonts, not in Matplotlib's.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((_WIDTH_INCHES, chart.height_inches), layout="constrained")
         axes = figure.subplots()
@@ -80,6 +106,6 @@ def save_chart(chart: Chart, path: Path) -> None:
         figure.suptitle(chart.title, fontweight="bold")
         figure.legend(loc="outside lower center", ncols=len(_COLOURS), frameon=False)
         try:
-            figure.savefig(path, format=kind, metadata={"Date": None} if kind == "svg" else None)
+            figure.savefig(path, metadata=metadata)
         except OSError as error:
             raise UserError(f"Cannot write the chart to {path}: {error.strerror}.") from error

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from genrebase.errors import UserError
@@ -24,6 +25,10 @@ def write_unpacked(folder: Path, port: int | None = None) -> None:
     """Write or update the extension. If files would be lost, change nothing and say so."""
     files = _shipped_files()
     if port:
+        # By the time, the extension tells whether this or an address in its options is the newer.
+        server = {"address": f"http://localhost:{port}", "written": datetime.now(UTC).isoformat()}
+        files["server.json"] = json.dumps(server).encode()
+    if port and _ADDRESS in files:
         files[_ADDRESS] = re.sub(rb"localhost:\d+", b"localhost:%d" % port, files[_ADDRESS])
     files[XPI] = _zipped_for("firefox", files)
     with _explaining_failure(folder):
