@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
+from genrebase.addresses import exact_key
 from genrebase.errors import RecordError
 from genretagger.records import Record, genre_names, json_fields
 
@@ -123,6 +124,15 @@ Correction = PageCorrection | SiteCorrection
 Fact = Correction | PageFacts | Forgotten | Lens | GenreEntry
 """An entry that holds no content, and so needs no preparing."""
 Entry = Record | OtherCopy | Fact
+
+
+def page_key(record: Record) -> str:
+    """Return what identifies a record's page: its URL or else, as `id:…`, its id."""
+    if key := exact_key(record.url or ""):
+        return key
+    if record.id is not None:
+        return exact_key(f"id:{record.id}")
+    raise RecordError("A page needs a url or an id to be stored under.")
 
 
 def entry_from_json(value: object) -> Entry:

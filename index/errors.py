@@ -1,5 +1,6 @@
 """Failures of the library that the user can act on."""
 
+from genrebase.addresses import AddressError as AddressError
 from genrebase.errors import RecordError, UnknownGenreError, UserError
 
 
@@ -24,10 +25,6 @@ class ForgottenError(RecordError):
 
 class QueryError(UserError):
     """A search is past a stated limit."""
-
-
-class AddressError(UserError):
-    """What was given as a site or a page's address is not one."""
 
 
 class LensError(RecordError):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from genrebase.addresses import parse_site
 from genrebase.errors import RecordError
 from genretagger.genres import GenreList
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index import verdicts
-from index.addresses.sites import parse_site
 from index.engine.fulltext import FullText
 from index.engine.indexer import Indexer
 from index.entries import Correction, Entry, PageCorrection, SiteCorrection
@@ -24,10 +24,8 @@ from index.lenses import Lenses
 from index.own.genres import OwnGenres
 from index.results import Added, Outcome, Overview, Results, SavedPage, Stats
 from index.search import annotating, reading
-from index.search.answering import Options, Sort
-from index.search.query import parse_query
+from index.search.query import Match, Options, Sort, parse_query
 from index.search.searcher import Searcher
-from index.search.selection import Match
 from index.storage import Storage
 from index.store import corrections, lookup, pages
 

@@ -10,14 +10,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from genrebase.addresses import enclosing_sites, exact_key, near_key, url_key
 from genrebase.errors import RecordError
 from genretagger.genres import GenreList
 from genretagger.own.genre import own_scores
 from genretagger.own.profiles import load_background
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from index.addresses.keys import exact_key, family_of, url_key
-from index.addresses.sites import enclosing_sites
 from index.entries import SiteCorrection
 from index.errors import DamagedPageError
 from index.store import corrections, lookup, own_genres, pages, profiles, taggings
@@ -83,7 +82,7 @@ def correction_key(db: sqlite3.Connection, url: str) -> str:
         return key
     if page := lookup.locate(db, key):
         return page.key
-    return next(iter(corrections.loose_in(db, family_of(key))), None) or url_key(key)
+    return next(iter(corrections.loose_in(db, near_key(key))), None) or url_key(key)
 
 
 def rulings(

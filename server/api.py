@@ -13,9 +13,7 @@ from genretagger.tagging import Tagging
 from index.entries import Correction, Lens, PageCorrection, SiteCorrection
 from index.lenses import BUILT_IN
 from index.results import Questions
-from index.search.answering import Sort
-from index.search.query import MAX_LIMIT
-from index.search.selection import Match
+from index.search.query import MAX_LIMIT, Match, Sort
 from server import inputs
 from server.context import library
 from server.limits import MAX_OFFSET, MAX_RESULTS

@@ -102,7 +102,7 @@ def remove(name: str, model: Path | None) -> None:
 
 def _examples(library: "Library", sources: tuple[str, ...], jobs: int) -> tuple[int, list[str]]:
     """Save the sources' pages that are not saved yet. Return the exit status, and all the keys."""
-    from index.fetch.settings import FetchSettings
+    from index.fetch.fetcher import FetchSettings
     from index.readers.items import EntryItem
     from index.readers.sources import read_source
 

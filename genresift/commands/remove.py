@@ -63,7 +63,7 @@ def _stored_as(storage: "Storage", name: str) -> set[str]:
 
 
 def _addresses_in(source: str) -> list[str]:
-    from index.addresses.keys import page_key
+    from index.entries import page_key
     from index.readers.items import RecordItem
     from index.readers.sources import read_source
 

@@ -3,12 +3,11 @@
 import sqlite3
 from dataclasses import replace
 
+from genrebase.addresses import AddressError, parse_site
 from genretagger.genres import GenreList
 from genretagger.records import MAX_FIELD_CHARS
 from index import verdicts
-from index.addresses.sites import parse_site
 from index.entries import Correction, PageCorrection, SiteCorrection
-from index.errors import AddressError
 from index.results import Outcome
 from index.store import corrections, own_genres
 

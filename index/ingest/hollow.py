@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from genrebase.addresses import host_of
 from genretagger.records import Record
-from index.addresses.keys import host_of
 from pagegenre.page import Page
 
 # With more main text than this, a page has something of its own, whatever else it says.

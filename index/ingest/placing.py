@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from index.addresses.keys import family_of
+from genrebase.addresses import near_key
 from index.ingest.preparing import Keyed
 from index.store import copies, lookup, pages
 from index.store.copies import Copy
@@ -27,7 +27,7 @@ def owner(db: sqlite3.Connection, incoming: Keyed) -> PageRow | None:
         return lookup.locate(db, incoming.key)
     if page := pages.find(db, incoming.key):
         return page
-    families = (incoming.family, incoming.redirect and family_of(incoming.redirect))
+    families = (incoming.family, incoming.redirect and near_key(incoming.redirect))
     for key, page_id in lookup.addresses_in(db, incoming.family):
         [page] = pages.read(db, [page_id])
         if (key == incoming.key and page.family in families) or known_copy(db, page, incoming):

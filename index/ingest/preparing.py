@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import dataclass, replace
 
+from genrebase.addresses import clean_url, exact_key, is_home_page, near_key
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from index.addresses.keys import clean_url, exact_key, family_of, is_home_page, page_key
-from index.entries import OtherCopy
+from index.entries import OtherCopy, page_key
 from index.ingest.hollow import is_hollow
 from index.store import copies, pages
 
@@ -56,7 +56,7 @@ def keyed(entry: Record | OtherCopy) -> Keyed:
     if redirect and is_home_page(redirect) and not is_home_page(key):
         redirect = None
     is_other_copy = isinstance(entry, OtherCopy)
-    return Keyed(record, key, family_of(key), redirect, _digest(record), is_other_copy)
+    return Keyed(record, key, near_key(key), redirect, _digest(record), is_other_copy)
 
 
 def prepare(tagger: Tagger, incoming: Keyed) -> Prepared:

@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
+from genrebase.addresses import exact_key, near_key, site_of, site_scope
 from genrebase.errors import RecordError
 from genretagger.records import Record
-from index.addresses.keys import exact_key, family_of, page_key
-from index.addresses.sites import site_of, site_scope
 from index.engine import files
+from index.entries import page_key
 from index.errors import StoreError
 from index.store import corrections, erasing, lookup, pages
 from index.store.database import Database
@@ -41,7 +41,7 @@ def named_page(db: sqlite3.Connection, url: str) -> PageRow | None:
     Repeating a removal must not take the next page of the same family.
     """
     key = exact_key(url)
-    if lookup.is_forgotten(db, family_of(key)):
+    if lookup.is_forgotten(db, near_key(key)):
         return pages.find(db, key)
     nearest = lookup.nearest(db, url)
     return nearest[0] if len(nearest) == 1 else None
@@ -51,7 +51,7 @@ def keeps_out(database: Database, link: Record) -> bool:
     """Say whether a link is to a page that was removed, and so must not even be fetched."""
     key = page_key(link)
     with database.reading() as db:
-        return lookup.is_forgotten(db, family_of(key)) and lookup.locate(db, key) is None
+        return lookup.is_forgotten(db, near_key(key)) and lookup.locate(db, key) is None
 
 
 def unforget(database: Database, record: Record) -> None:
@@ -59,7 +59,7 @@ def unforget(database: Database, record: Record) -> None:
     with suppress(RecordError):  # One without a key is reported when it is stored.
         if keeps_out(database, record):
             with database.writing() as db:
-                lookup.unforget(db, family_of(page_key(record)))
+                lookup.unforget(db, near_key(page_key(record)))
 
 
 def erase_traces(database: Database) -> None:

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from genrebase.addresses import AddressError
 from genrebase.errors import RecordError, UnknownGenreError
 from genrebase.workers import Workers
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index.engine.indexer import Indexer
 from index.entries import Correction, Entry, Fact, Lens, OtherCopy
-from index.errors import AddressError, DamagedPageError, ForgottenError, NoSuchPageError
+from index.errors import DamagedPageError, ForgottenError, NoSuchPageError
 from index.ingest import placing, writing
 from index.ingest.preparing import Keyed, Prepared, keyed, prepare
 from index.results import Added

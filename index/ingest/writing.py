@@ -4,11 +4,11 @@ import sqlite3
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from genrebase.addresses import exact_key, near_key
 from genrebase.dates import iso_date
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index import lenses, verdicts
-from index.addresses.keys import exact_key, family_of
 from index.entries import Fact, Forgotten, GenreEntry, Lens, PageCorrection, PageFacts
 from index.errors import ForgottenError
 from index.ingest import correcting, details, placing, twins
@@ -56,7 +56,7 @@ def write(
 
 def _write_facts(db: sqlite3.Connection, facts: PageFacts) -> Outcome:
     key = exact_key(facts.key)
-    if lookup.locate(db, key) is None and lookup.is_forgotten(db, family_of(key)):
+    if lookup.locate(db, key) is None and lookup.is_forgotten(db, near_key(key)):
         raise ForgottenError
     page = lookup.require(db, key)
     changes = [lookup.add_alias(db, page, exact_key(alias)) for alias in facts.aliases]

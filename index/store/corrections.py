@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Literal
 
-from index.addresses.keys import family_of
+from genrebase.addresses import near_key
 from index.entries import Correction, PageCorrection, SiteCorrection
 from index.store.pages import IN_SITE
 
@@ -25,7 +25,7 @@ def put(db: sqlite3.Connection, correction: Correction) -> Names | None:
     target = correction.site if isinstance(correction, SiteCorrection) else correction.url
     earlier = get(db, kind, target)
     if earlier != correction.genres:
-        family = family_of(target) if kind == "page" else None
+        family = near_key(target) if kind == "page" else None
         row = [kind, target, family, json.dumps(correction.genres)]
         db.execute("REPLACE INTO corrections VALUES (?, ?, ?, ?)", row)
         _mark_changed(db, kind, target)

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from index.addresses.keys import exact_key, family_of, url_key
+from genrebase.addresses import exact_key, near_key, url_key
 from index.errors import NoSuchPageError
 from index.store import copies, pages
 from index.store.pages import PageRow
@@ -27,7 +27,7 @@ def nearest(db: sqlite3.Connection, url: str, *, loosely: bool = True) -> list[P
     key = exact_key(url)
     if page := pages.find(db, key):
         return [page]
-    if not (known := addresses_in(db, family_of(key))):
+    if not (known := addresses_in(db, near_key(key))):
         return []
     unanchored = url_key(key)
     ids = (
@@ -71,7 +71,7 @@ def add_alias(
     db: sqlite3.Connection, page: PageRow, key: str, *, is_redirect: bool = False
 ) -> bool:
     """Give a page another address, and say whether that is new."""
-    row = [page.id, key, family_of(key), is_redirect]
+    row = [page.id, key, near_key(key), is_redirect]
     query = "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, ?)"
     return key != page.key and db.execute(query, row).rowcount > 0
 

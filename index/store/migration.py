@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from genrebase.addresses import clean_url, exact_key, url_key
 from genrebase.dates import iso_date
-from index.addresses.keys import clean_url, exact_key, url_key
 from index.entries import Details, PageCorrection, SiteCorrection
 from index.errors import DamagedPageError
 from index.store import copies, corrections, pages

@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from genrebase.addresses import near_key, site_of
 from genretagger.records import Record
-from index.addresses.keys import family_of
-from index.addresses.sites import site_of
 from index.entries import Details
 from index.errors import DamagedPageError
 from index.store import copies
@@ -55,7 +54,7 @@ class Shown(NamedTuple):
 
 def add(db: sqlite3.Connection, key: str, url: str | None, shown: Shown, details: Details) -> int:
     """Write a new page, and return its id."""
-    address = {"key": key, "family": family_of(key), "url": url, "site": site_of(key)}
+    address = {"key": key, "family": near_key(key), "url": url, "site": site_of(key)}
     page_id = _next_id(db)
     row = {"id": page_id} | address | _columns(shown) | _columns(details)
     db.execute(

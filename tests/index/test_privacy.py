@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.addresses.privacy import is_plain_document, reason_to_skip
+from index.privacy import is_plain_document, is_public_address, reason_to_skip
 
 SKIPPED = {
     "not an http": "chrome://settings/ file:///notes.html http://[broken",
@@ -72,3 +72,22 @@ def test_no_parameter_sends_a_typed_word_back(name, words):
 @given(st.text(), st.text("abc", min_size=1))
 def test_no_path_hides_a_token(path, token):
     assert reason_to_skip(f"https://ex.org/{path}?token={token}")
+
+
+@pytest.mark.parametrize("network", ["10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "0.0.0.0/8"])
+@given(data=st.data())
+def test_a_private_address_is_private_inside_ipv6_too(network, data):
+    address = data.draw(st.ip_addresses(network=network))
+    high, low = divmod(int(address), 1 << 16)
+    for spelling in (
+        address,
+        f"::ffff:{address}",
+        f"64:ff9b::{address}",
+        f"2002:{high:x}:{low:x}::",
+    ):
+        assert not is_public_address(str(spelling))
+
+
+def test_which_addresses_are_public():
+    assert all(map(is_public_address, ["93.184.216.34", "2606:2800::1", "64:ff9b::93.184.216.34"]))
+    assert not any(map(is_public_address, ["::", "fe80::1%eth0", "fd00::1", "224.0.0.1"]))

@@ -2,9 +2,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from index.addresses.keys import clean_url, exact_key, family_of, url_key
-from index.addresses.sites import enclosing_sites, parse_site, site_of
-from index.errors import AddressError
+from genrebase.addresses import (
+    AddressError,
+    clean_url,
+    enclosing_sites,
+    exact_key,
+    near_key,
+    parse_site,
+    site_of,
+    site_scope,
+    url_key,
+)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +42,7 @@ def test_different_pages_keep_different_keys():
 )
 def test_a_route_or_a_key_in_the_fragment_makes_another_page(fragment):
     assert url_key(f"https://a.com/#{fragment}") == f"https://a.com/#{fragment}"
-    assert family_of(f"https://a.com/#{fragment}") != family_of("https://a.com/")
+    assert near_key(f"https://a.com/#{fragment}") != near_key("https://a.com/")
 
 
 @pytest.mark.parametrize(
@@ -45,11 +53,11 @@ def test_an_anchor_does_not(fragment):
     assert url_key(f"https://a.com/#{fragment}") == "https://a.com/"
 
 
-def test_a_family_leaves_out_scheme_www_last_slash_and_anchor():
+def test_a_near_key_leaves_out_scheme_www_last_slash_and_anchor():
     same = ["http://a.com/w?x=1", "https://www.a.com/w/?x=1#top", "a.com/w?x=1&msockid=2f"]
     others = ["a.com/w", "a.com/w//?x=1", "m.a.com/w?x=1", "a.com:81/w?x=1", "www.com", "com:80"]
-    assert len({family_of(exact_key(url)) for url in same}) == 1
-    assert len({family_of(exact_key(url)) for url in same + others}) == 1 + len(others)
+    assert len({near_key(exact_key(url)) for url in same}) == 1
+    assert len({near_key(exact_key(url)) for url in same + others}) == 1 + len(others)
 
 
 def test_the_stored_address_loses_only_what_is_not_the_page():
@@ -111,3 +119,23 @@ def test_a_site_is_part_of_its_owners_domain_and_no_more(typed, sites):
 def test_what_is_no_site_is_refused(typed):
     with pytest.raises(AddressError, match="is not a site"):
         parse_site(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "url", "covered"),
+    [
+        ("edu", "https://cs.mit.edu/a", True),
+        ("*.example.com", "https://docs.example.com/", True),
+        ("https://www.example.com/", "http://example.com/a", True),
+        ("ample.com", "https://example.com/", False),
+        ("example.com/docs", "https://example.com/docs", True),
+        ("example.com/Docs/", "https://www.example.com/docs/intro", True),
+        ("example.com/docs/*", "https://example.com/docs.html", True),
+        ("example.com/docs", "https://example.com/docsify", False),
+        ("example.com/docs", "https://example.org/docs", False),
+        ("example.com/café", "https://example.com/caf%C3%A9/menu", True),
+        ("example.com", "id:example.com", False),
+    ],
+)
+def test_what_a_typed_site_covers(typed, url, covered):
+    assert site_scope(typed).covers(site_of(url), url) is covered
