@@ -18,7 +18,27 @@ _CHROMIUM_EPOCH = 11_644_473_600_000_000
 _MAX_CHARS = 100
 # In hours from UTC: RFC 5322's zones, and Europe's. Most other abbreviations are ambiguous.
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MEZ": 1, "MESZ": 2, "HNEC": 1, "HAEC": 2}
+# The months in French and Spanish, in full and cut short, where English spells them otherwise.
+_MONTHS = {
+    "Jan": "janvier janv enero ene",
+    "Feb": "février févr febrero",
+    "Mar": "mars marzo",
+    "Apr": "avril avr abril abr",
+    "May": "mai mayo",
+    "Jun": "juin junio",
+    "Jul": "juillet juil julio",
+    "Aug": "août agosto ago",
+    "Sep": "septembre septiembre setiembre set",
+    "Oct": "octobre octubre",
+    "Nov": "novembre noviembre",
+    "Dec": "décembre déc diciembre dic",
+}
+_IN_ENGLISH = {word: month for month, words in _MONTHS.items() for word in words.split()}
+_IN_ENGLISH |= {"de": "", "à": "", "a. m": "AM", "a.m": "AM", "p. m": "PM", "p.m": "PM"}
+_WORD = re.compile(r"([ap]\. ?m|[^\W\d]+)\.?")
+_AGE = re.compile(r"(\d{1,4}) ?(?:(h)(?:our)?|(d)(?:ay)?|(w)(?:eek)?|(mo)(?:nth)?|(y)(?:ear)?)s?")
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
 
 
 def iso_date(moment: datetime) -> str:
@@ -46,6 +66,13 @@ def parse_date(value: str | float, *, day_first: bool | None = None) -> str:
         raise RecordError(f"{text[:40]!r} is not a date; write it like 2025-03-31.") from None
 
 
+def parse_age(text: str) -> timedelta | None:
+    """Read an age such as `12h`, `30d`, `2 weeks ago`, `6mo` or `1y`. Anything else gives None."""
+    if not (age := _AGE.fullmatch(text.strip().lower().removesuffix(" ago"))):
+        return None
+    return timedelta(days=int(age[1]) * _DAYS[next(filter(None, age.groups()[1:]))])
+
+
 def is_day_first(text: str) -> bool | None:
     """Tell whether a date in figures has its day before its month, or None if it does not show."""
     if not (match := _DAY_OR_MONTH_FIRST.match(text)):
@@ -68,7 +95,8 @@ def _from_words(text: str, day_first: bool | None) -> datetime:
     from dateutil.parser import parse
 
     # Browsers write GMT+0100 for an hour ahead, which the parser would take for an hour behind.
-    text = re.sub(r"(?:GMT|UTC)(?=[-+])", "", _TIME_IN_LOGS.sub(" ", text))
+    text = re.sub(r"(?:GMT|UTC)(?=[-+])", "", _TIME_IN_LOGS.sub(" ", text).replace("−", "-"))
+    text = _WORD.sub(lambda word: _IN_ENGLISH.get(word[1].lower(), word[0]), text)
     figures = _DAY_OR_MONTH_FIRST.match(text)
     if (shown := is_day_first(text)) is not None:
         day_first = shown

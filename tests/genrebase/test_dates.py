@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrebase.dates import iso_date, parse_date
+from genrebase.dates import iso_date, parse_age, parse_date
 from genrebase.errors import RecordError
 
 
@@ -51,3 +51,24 @@ def test_what_is_no_date_is_refused(written):
 @given(st.datetimes(timezones=st.just(UTC)))
 def test_our_spelling_reads_back(moment):
     assert parse_date(iso_date(moment)) == iso_date(moment)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "13 févr. 2020, 14:26:40 CET",
+        "13 février 2020 à 14:26:40 UTC+1",
+        "13 févr. 2020, 08:26:40 UTC−05:00",
+        "13 feb 2020, 14:26:40 CET",
+        "13 de febrero de 2020, 7:26:40 a.\xa0m. GMT-06:00",
+        "13 feb. 2020 1:26:40 p.m. UTC",
+        "13.02.2020, 14:26:40 MEZ",
+    ],
+)
+def test_dates_as_takeout_writes_them_in_other_languages(written):
+    assert parse_date(written) == "2020-02-13T13:26:40Z"
+
+
+def test_ages():
+    assert [parse_age(it).days for it in ("48h", "2 Weeks ago", "6mo")] == [2, 14, 180]
+    assert parse_age("3m") is None
