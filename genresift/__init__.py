@@ -5,6 +5,8 @@ imported when it is first used, so that the command line starts at once.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 __all__ = ["Library", "Record", "Tagger", "Tagging", "classify"]
@@ -27,7 +29,16 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "Library":
+            _check_index_is_ours()
         return getattr(import_module(_MODULES[name]), name)
+
+    def _check_index_is_ours() -> None:
+        found = find_spec("index")
+        if found and found.origin and Path(found.origin).parents[1:] != Path(__file__).parents[1:]:
+            raise ImportError(
+                f"Library needs Genresift's package `index`, which {found.origin} hides: rename it."
+            )
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -6,26 +6,40 @@ import click
 
 from genrebase.errors import UserError
 from genresift.commands.add import add
-from genresift.commands.autostart import autostart
 from genresift.commands.benchmark import benchmark
 from genresift.commands.classify import classify
 from genresift.commands.corrections import corrections
 from genresift.commands.evaluate import evaluate
 from genresift.commands.export import export
-from genresift.commands.extension import extension
 from genresift.commands.genres import genres
 from genresift.commands.label import label
 from genresift.commands.reindex import reindex
 from genresift.commands.remove import remove
 from genresift.commands.search import search
 from genresift.commands.serve import serve
-from genresift.commands.setup import setup
+from genresift.commands.setup import autostart, extension, setup
 from genresift.commands.stats import stats
 from genresift.commands.train import train
 from genresift.terminal import printable, tolerate_narrow_encodings
 
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Everyday": [setup, add, search, serve],
+    "Your library": [genres, corrections, stats, export, remove, reindex],
+    "Data sets and models": [classify, train],
+    "Parts of setup": [autostart, extension],
+    "Measuring, and the papers' experiments": [evaluate, benchmark, label],
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{it.name:{width}}", it.get_short_help_str(200)) for it in commands]
+                )
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         tolerate_narrow_encodings()
         return super().parse_args(ctx, args)
@@ -40,11 +54,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
-    commands=[
-        *(setup, add, search, serve, extension, autostart),
-        *(corrections, export, genres, reindex, remove, stats),
-        *(benchmark, classify, evaluate, label, train),
-    ],
+    commands=[command for commands in _SECTIONS.values() for command in commands],
 )
 @click.version_option(package_name="genresift")
 def main() -> None:

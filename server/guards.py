@@ -5,10 +5,16 @@ The guards run before anything is read or searched, so the time a refusal takes 
 
 import hmac
 import ipaddress
+import os
+import re
+import secrets
 from dataclasses import dataclass
+from pathlib import Path
 
 from flask import Response, request
 from werkzeug.exceptions import Forbidden, Unauthorized
+
+from genrebase.errors import UserError
 
 OTHER_ACCOUNT = "genresift.other_account"  # The WSGI key under which the listener reports one.
 
@@ -16,6 +22,7 @@ _EXTENSION_SCHEMES = ("chrome-extension://", "moz-extension://")
 # Browsers fetch icons and search descriptions without credentials, and these hold nothing private.
 _PUBLIC_ENDPOINTS = ("static", "web.opensearch")
 _SAME_SITE_COOKIE = "genresift-same-site"
+_TOKEN = re.compile(r"[!-~]{16,}")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -115,3 +122,26 @@ def _check_token(token: str) -> None:
     # do not say which did. Only a request from our own site brings this cookie, which is no secret.
     if basic and not ("Sec-Fetch-Site" in request.headers or _SAME_SITE_COOKIE in request.cookies):
         raise FromAnotherPage
+
+
+def token_path(data_folder: Path) -> Path:
+    """The token lives in a file, since every account can read a command line."""
+    return data_folder / "token"
+
+
+def load_token(data_folder: Path) -> str:
+    """Return the folder's token, making one the first time."""
+    path = token_path(data_folder)
+    try:
+        if not path.exists():
+            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                print(secrets.token_urlsafe(32), file=file)
+        token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    except OSError as error:
+        raise UserError(f"Cannot use the token in {path}: {error.strerror}.") from error
+    if not _TOKEN.fullmatch(token):
+        raise UserError(
+            f"The token in {path} must be 16 or more ASCII characters without spaces; "
+            "delete the file to get a new one."
+        )
+    return token

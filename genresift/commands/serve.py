@@ -1,6 +1,7 @@
 """`genresift serve`."""
 
 import ctypes
+import os
 import signal
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from genrebase.wording import counted
 from genresift.commands.options import model_option
 from genresift.terminal import printable, warn
 
@@ -68,8 +70,8 @@ def serve(
     from index.library import Library
     from index.store.folder import default_folder
     from server.app import create_app
+    from server.guards import load_token, token_path
     from server.listener import Listener
-    from server.tokens import load_token, token_path
 
     _share_one_heap()
     if background:
@@ -78,6 +80,10 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(Listener(host, port))
+        if background:
+            from genresift.install.autostart import record_pid
+
+            record_pid(os.getpid())
         if demo:
             data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="genresift-demo-")))
         folder = data or default_folder()
@@ -87,7 +93,7 @@ def serve(
         token = load_token(folder) if require_token or not listener.loopback_only else None
         app = create_app(library, token=token, loopback_only=listener.loopback_only, demo=demo)
 
-        pages = f"{library.count():,} {'sample ' if demo else ''}page{'s' * (library.count() != 1)}"
+        pages = counted(library.count(), "sample page" if demo else "page")
         click.echo(f"Serving {pages} at {listener.url} (Ctrl+C stops it)")
         if demo:
             click.echo(f"Try {listener.url}?q=poem and then choose poetry.")

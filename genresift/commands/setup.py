@@ -1,15 +1,18 @@
-"""`genresift setup`."""
+"""`genresift setup`, and its two halves: `autostart` and `extension`."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from genrebase.errors import UserError
-from genresift.commands.autostart import stop_starting
-from genresift.commands.extension import say_how_to_load
 from genresift.commands.options import model_option
-from genresift.commands.serve import token_option
+from genresift.commands.serve import host_option, port_option, token_option
 from genresift.terminal import printable
+
+if TYPE_CHECKING:
+    from genresift.install.extension import Browser
 
 
 @click.command()
@@ -25,7 +28,7 @@ from genresift.terminal import printable
 def setup(port: int | None, require_token: bool, model: Path | None, undo: bool) -> None:
     """Start the server now and at each login, and write the extension for your browsers.
 
-    Run it again after an upgrade. It keeps the port, the model and the token.
+    Run it again after an upgrade. It keeps the library, the port, the model and the token.
 
     \b
     Examples:
@@ -33,30 +36,19 @@ def setup(port: int | None, require_token: bool, model: Path | None, undo: bool)
       genresift setup --port 5050 --require-token
       genresift setup --undo
     """
-    from genresift.install import browsers, service
-    from genresift.install.extension import write_unpacked
-    from genretagger.modelfile import load_model
+    from genresift.install import service
+    from genresift.install.extension import USUAL_BROWSERS, found_browsers, write_unpacked
     from index.store.folder import default_folder
-    from server.tokens import token_path
+    from server.guards import token_path
 
     folder = Path.home() / "genresift-extension"
     if undo:
-        stop_starting()
+        _stop_starting()
         if folder.exists():
             click.echo(printable(f"Remove the extension in your browsers, and then {folder}"))
         return
 
-    data, earlier = default_folder().absolute(), service.installed()
-    if earlier and earlier.model and not model:
-        model = Path(earlier.model)
-    if model:
-        load_model(model)  # A server without a terminal could not say what is wrong with it.
-    wanted = service.Service(
-        data=str(data),
-        port=service.claim_port(port, earlier.port if earlier else None),
-        require_token=require_token or token_path(data).exists(),
-        model=str(model.absolute()) if model else None,
-    )
+    earlier, wanted = service.installed(), service.plan(port, require_token, model)
     for note in service.install(wanted):
         click.echo(printable(note))
     try:
@@ -66,8 +58,82 @@ def setup(port: int | None, require_token: bool, model: Path | None, undo: bool)
     service.wait_until_serving(wanted)
 
     click.echo(f"The search page is at http://localhost:{wanted.port}/")
-    say_how_to_load(folder, browsers.found_browsers() or browsers.USUAL)
+    data = Path(wanted.data)
+    if data != default_folder().absolute():
+        click.echo(printable(f"The library stays in {data}; GENRESIFT_DATA leads commands to it."))
+    _say_how_to_load(folder, found_browsers() or USUAL_BROWSERS)
     if earlier and earlier.port != wanted.port:
-        click.echo(f"The port was {earlier.port}: load the extension again wherever you have it.")
+        click.echo("In Firefox, or a copy from a store, put the new address in its options.")
     if wanted.require_token:
         click.echo(printable(f"Paste the token in {token_path(data)} into its options."))
+
+
+@click.command()
+@click.option("--undo", is_flag=True, help="Stop the server, now and at login.")
+@port_option
+@host_option
+@token_option
+@model_option
+def autostart(undo: bool, port: int, host: str, require_token: bool, model: Path | None) -> None:
+    """Start the server now and at each login, with these options and the current data folder.
+
+    \b
+    Examples:
+      genresift autostart
+      genresift autostart --port 5050 --require-token
+      genresift autostart --undo
+    """
+    from genresift.install import service
+    from index.store.folder import default_folder
+
+    if undo:
+        _stop_starting()
+        return
+    data, model_path = str(default_folder().absolute()), str(model.absolute()) if model else None
+    for note in service.install(service.Service(data, port, host, require_token, model_path)):
+        click.echo(printable(note))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--zip", "as_zips", is_flag=True, help="Write a zip for each browser's store.")
+def extension(folder: Path, as_zips: bool) -> None:
+    """Write the browser extension to DIR, ready to load.
+
+    DIR must be new, empty, or written by this command before, in which case it is brought up to
+    date. No file of yours is replaced.
+
+    \b
+    Examples:
+      genresift extension ~/genresift-extension
+      genresift extension --zip dist
+    """
+    from genresift.install import service
+    from genresift.install.extension import USUAL_BROWSERS, write_unpacked, write_zips
+
+    if as_zips:
+        for path in write_zips(folder):
+            click.echo(printable(str(path)))
+        return
+    installed = service.installed()
+    write_unpacked(folder, installed.port if installed else None)
+    click.echo(printable(f"The extension is in {folder.resolve()}"))
+    _say_how_to_load(folder.resolve(), USUAL_BROWSERS)
+    if not installed:
+        click.echo("Then start `genresift serve` and search as you always do.")
+
+
+def _say_how_to_load(folder: Path, browsers: Iterable["Browser"]) -> None:
+    click.echo("\nOne step is left, in the browser that you use:")
+    for browser in browsers:
+        click.secho(f"\n{browser.name}", bold=True)
+        for line in browser.instructions(folder).split("\n"):
+            click.echo(f"  {printable(line)}")
+    click.echo("\nAfter an upgrade, load it again. For private windows, allow it in its details.")
+
+
+def _stop_starting() -> None:
+    from genresift.install import service
+
+    was_set = service.uninstall()
+    click.echo(f"Genresift {'no longer starts' if was_set else 'was not set to start'} at login.")

@@ -6,13 +6,23 @@ import plistlib
 import re
 import shutil
 import subprocess
+import sys
 import time
+import warnings
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
+import platformdirs
+import psutil
+
 from genrebase.errors import UserError
-from genresift.install import background
+
+BACKGROUND = "--background"
+"""The option of `serve` for where no service manager looks after the server."""
+
+_STOP_SECONDS = 30  # Longer than launchd waits before it kills a job.
 
 
 class AutostartError(UserError):
@@ -89,17 +99,17 @@ class DesktopEntry:
         self.path = _config_home() / "autostart" / "genresift.desktop"
 
     def install(self, command: Sequence[str]) -> str:
-        command = [*command, background.OPTION]
+        command = [*command, BACKGROUND]
         # An argument is quoted as for a shell, and the whole line then escaped as a string.
         words = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", word) + '"' for word in command)
         line = words.translate(str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "%": "%%"}))
         entry = f"[Desktop Entry]\nType=Application\nName=Genresift\nExec={line}\n"
         write_file(self.path, os.fsencode(entry))
-        background.start(command)
+        start_in_background(command)
         return str(self.path)
 
     def stop(self) -> None:
-        background.stop()
+        stop_in_background()
 
     def remove(self) -> bool:
         self.stop()
@@ -110,7 +120,6 @@ class DesktopEntry:
 
 class LaunchdAgent:
     _LABEL = "local.genresift"
-    _STOP_SECONDS = 30.0  # Longer than launchd waits before it kills a job.
 
     def __init__(self) -> None:
         self.path = Path.home() / "Library" / "LaunchAgents" / f"{self._LABEL}.plist"
@@ -140,7 +149,7 @@ class LaunchdAgent:
         # This fails, harmlessly, if the agent is not loaded.
         _run("launchctl", "bootout", service, check=False)
         # `bootout` returns while the server is still stopping, and until then `bootstrap` fails.
-        deadline = time.monotonic() + self._STOP_SECONDS
+        deadline = time.monotonic() + _STOP_SECONDS
         while _run("launchctl", "print", service, check=False):
             if time.monotonic() > deadline:
                 raise AutostartError("The running server has not stopped yet; try again.")
@@ -152,8 +161,8 @@ class WindowsRunValue:
     _MAX_CHARS = 260
 
     def install(self, command: Sequence[str]) -> str:
-        windowless = command[0].replace("python.exe", "pythonw.exe")
-        command = [windowless, *command[1:], background.OPTION]
+        windowless = str(PureWindowsPath(command[0]).with_name("pythonw.exe"))
+        command = [windowless, *command[1:], BACKGROUND]
         line = subprocess.list2cmdline(command)
         if len(line) > self._MAX_CHARS:
             raise AutostartError(
@@ -161,17 +170,61 @@ class WindowsRunValue:
                 "move the data folder or the model to a shorter path."
             )
         _run("reg", "add", *self._VALUE, "/t", "REG_SZ", "/d", line, "/f")
-        background.start(command)
+        start_in_background(command)
         return self._VALUE[0]
 
     def stop(self) -> None:
-        background.stop()
+        stop_in_background()
 
     def remove(self) -> bool:
         self.stop()
         if not _run("reg", "query", *self._VALUE, check=False):
             return False
         return _run("reg", "delete", *self._VALUE, "/f")
+
+
+def start_in_background(command: Sequence[str]) -> None:
+    """Start a server that outlives this process and its terminal."""
+    flags = 0
+    if sys.platform == "win32":  # It has no sessions.
+        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+    # Python would warn that the process is still running.
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        pid = subprocess.Popen(
+            command,
+            cwd=Path.home(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=flags,
+        ).pid
+    record_pid(pid)
+
+
+def record_pid(pid: int) -> None:
+    """Note which process `stop_in_background` is to end. One started by a login notes itself."""
+    write_file(settings_folder() / "server.pid", b"%d" % pid)
+
+
+def stop_in_background() -> None:
+    """Stop the recorded server, if it still runs, and wait for it."""
+    with suppress(OSError, ValueError, psutil.Error):
+        server = psutil.Process(int((settings_folder() / "server.pid").read_bytes()))
+        # Since a restart, the id may be another program's.
+        if not {"genresift", "serve", BACKGROUND} <= set(server.cmdline()):
+            return
+        server.terminate()
+        deadline = time.monotonic() + _STOP_SECONDS
+        # `wait` would never end in a container whose first process collects no orphans.
+        while server.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                server.kill()
+            time.sleep(0.05)
+
+
+def settings_folder() -> Path:
+    return platformdirs.user_config_path("genresift", appauthor=False)
 
 
 def _config_home() -> Path:

@@ -4,8 +4,7 @@ import pytest
 
 from genrebase.errors import UserError
 from server.app import create_app
-from server.guards import OTHER_ACCOUNT
-from server.tokens import load_token, token_path
+from server.guards import OTHER_ACCOUNT, load_token, token_path
 from tests.server.serving import TOKEN
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}

@@ -6,10 +6,9 @@ import sys
 import httpx
 import pytest
 
-from server.accounts import is_own_account
 from server.app import create_app
 from server.limits import MAX_BODY_BYTES, MAX_HEADER_BYTES
-from server.listener import Listener, ListenError
+from server.listener import Listener, ListenError, is_own_account
 from tests.server.serving import serving
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux names a socket's owner")

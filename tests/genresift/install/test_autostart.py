@@ -12,7 +12,6 @@ import pytest
 from click.testing import CliRunner
 
 from genresift.cli import main
-from genresift.install import background
 from genresift.install.autostart import AutostartError, login_item
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in tools are shell scripts")
@@ -40,7 +39,7 @@ def tools(tmp_path, monkeypatch):
 @pytest.fixture
 def started(monkeypatch):
     commands = []
-    monkeypatch.setattr(background, "start", commands.append)
+    monkeypatch.setattr("genresift.install.autostart.start_in_background", commands.append)
     return commands
 
 
@@ -144,7 +143,7 @@ def test_a_launchd_agent_that_will_not_stop_is_left_as_it_was(launchd_state, mon
     agent = login_item("darwin")
     agent.install(["python", "first"])
     launchd_state.write_text("stuck\n")
-    monkeypatch.setattr(agent, "_STOP_SECONDS", 0)
+    monkeypatch.setattr("genresift.install.autostart._STOP_SECONDS", 0)
     with pytest.raises(AutostartError, match="not stopped"):
         agent.install(["python", "second"])
     assert plistlib.loads(agent.path.read_bytes())["ProgramArguments"] == ["python", "first"]
@@ -152,7 +151,7 @@ def test_a_launchd_agent_that_will_not_stop_is_left_as_it_was(launchd_state, mon
 
 def test_a_windows_run_value_opens_no_console_and_can_be_removed(tools, started):
     value = login_item("win32")
-    value.install([r"C:\My Tools\python.exe", "--data", r"C:\My Data"])
+    value.install([r"C:\My Tools\PYTHON.EXE", "--data", r"C:\My Data"])
     assert value.remove()
     added, _, deleted = calls(tools, "reg")
     assert added.endswith(r'/d "C:\My Tools\pythonw.exe" --data "C:\My Data" --background /f')

@@ -1,6 +1,5 @@
 """`genresift setup` in a scratch home without systemd, where it starts real servers."""
 
-import os
 import re
 import socket
 import subprocess
@@ -12,8 +11,12 @@ from pathlib import Path
 import httpx
 import pytest
 
-from genresift.install import background, browsers, environment, service
+from genresift.install import autostart, service
+from genresift.install.extension import found_browsers
+from index.library import Library
+from server.app import create_app
 from tests.genresift.running import run
+from tests.server.serving import serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="would change a real login")
 
@@ -26,7 +29,7 @@ def home(tmp_path, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     yield tmp_path
-    background.stop()
+    autostart.stop_in_background()
 
 
 @pytest.fixture
@@ -68,7 +71,7 @@ def test_setting_up_again_and_undoing(home, taken_port, data_folder):
     run("extension", folder)
     with zipfile.ZipFile(folder / "genresift.xpi") as xpi:
         for root in (folder, zipfile.Path(xpi)):
-            assert f'"http://localhost:{port}"' in (root / "background/address.js").read_text()
+            assert f'"http://localhost:{port}"' in (root / "server.json").read_text()
 
     assert "no longer" in run("setup", "--undo").output
     assert not entry.exists()
@@ -86,6 +89,37 @@ def test_it_moves_from_a_port_that_was_taken_and_keeps_the_token(
     assert f"The port was {taken_port}" in run("setup").output
     assert service.installed().port != taken_port
     assert "--require-token" in (home / ".config/systemd/user/genresift.service").read_text()
+
+
+def test_it_keeps_the_library_and_the_token_and_names_each_change(home, data_folder, monkeypatch):
+    add_program(home, "systemctl")
+    monkeypatch.setattr(service, "wait_until_serving", lambda _: None)
+    data_folder.mkdir()
+    (data_folder / "token").touch()
+    run("autostart", "--port", 0, "--require-token")
+    run("setup")
+    first = service.installed()
+
+    monkeypatch.delenv("GENRESIFT_DATA")
+    output = run("setup").output
+    assert service.installed() == first
+    assert f"stays in {data_folder}" in output
+    assert " was " not in output
+
+    monkeypatch.setenv("GENRESIFT_DATA", str(home / "other"))
+    assert f"was in {data_folder}, and is now in {home / 'other'}." in run("setup").output
+    assert service.installed().require_token
+
+    (home / "other").mkdir()
+    assert "token was required, and is now not required" in run("setup").output
+
+
+def test_it_starts_no_second_server_beside_one_that_it_cannot_stop(home, tagger, data_folder):
+    add_program(home, "systemctl")
+    with Library(data_folder, tagger) as library, serving(create_app(library)) as listener:
+        run("autostart", "--port", listener.port)
+        assert "stop it" in run("setup").output
+    assert service.installed().port == listener.port
 
 
 def test_a_server_that_does_not_start_is_reported(home, taken_port, monkeypatch):
@@ -109,18 +143,14 @@ def test_a_bad_model_changes_nothing(home):
     assert not (home / ".config").exists()
 
 
-def test_another_homes_server_is_left_running(home):
-    sleeper = [sys.executable, "-cimport sys; print(flush=True); sys.stdin.read()"]
-    command = [*sleeper, "-m", "genresift", "serve", background.OPTION]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with (
-        subprocess.Popen(command, **pipes) as ours,
-        subprocess.Popen(command, env=os.environ | {"HOME": "/elsewhere"}, **pipes) as other,
-    ):
-        assert ours.stdout.readline() == other.stdout.readline()
-        background.stop()
-        assert ours.wait(60) < 0
-        assert other.poll() is None
+@pytest.mark.parametrize("words", [["genresift", "serve", "--background"], ["another program"]])
+def test_the_recorded_process_is_stopped_only_if_it_is_still_the_server(words):
+    command = [sys.executable, "-cimport sys; print(flush=True); sys.stdin.read()", *words]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        autostart.record_pid(process.pid)
+        autostart.stop_in_background()
+    assert (process.returncode < 0) == ("genresift" in words)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +159,7 @@ def test_another_homes_server_is_left_running(home):
 )
 def test_firefox_is_told_apart_by_its_version(home, version, name, step):
     add_program(home, "firefox", f"Mozilla Firefox {version}")
-    [firefox] = [each for each in browsers.found_browsers() if each.name == name]
+    [firefox] = [each for each in found_browsers() if each.name == name]
     assert step in firefox.instructions(home)
 
 
@@ -145,7 +175,7 @@ def test_only_an_installation_in_a_cache_is_copied(home, monkeypatch, in_cache):
     with monkeypatch.context() as running_there:
         running_there.setattr(sys, "prefix", str(prefix))
         running_there.syspath_prepend(packages)
-        python = environment.lasting_python()
+        python = service.lasting_python()
     module.unlink()
     assert (python != sys.executable) == in_cache
     if in_cache:
