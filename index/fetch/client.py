@@ -20,8 +20,8 @@ import httpx
 from socksio import SOCKSError
 
 from genrebase.errors import RecordError, UserError
-from index.addresses.networks import is_public_host
 from index.fetch.links import AGENT
+from index.privacy import is_public_host
 from index.readers.limits import MAX_DOCUMENT_BYTES
 from index.readers.streams import check_size, read_within
 

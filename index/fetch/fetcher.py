@@ -9,15 +9,15 @@ from datetime import UTC, datetime
 from queue import SimpleQueue
 from typing import Protocol, Self
 
+from genrebase.addresses import clean_url, exact_key, url_key
 from genrebase.dates import iso_date
 from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
 from genretagger.records import Record
-from index.addresses.keys import clean_url, exact_key, url_key
-from index.addresses.networks import is_public_address
 from index.fetch.client import Client, GoneError, PrivateAddressError, Response
 from index.fetch.links import NOFOLLOW_TAG, Outlinks, outlinks, robots_rules, same_site
 from index.fetch.visitor import SkipError, Visitor, authority_of
+from index.privacy import is_public_address
 from index.readers import feeds, sitemaps
 from index.readers.documents import response_record
 from index.readers.items import NOT_A_DOCUMENT, Item, LinkKind, Problem, RecordItem, Skipped

@@ -7,9 +7,8 @@ from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from index.addresses.keys import clean_url, url_key
-from index.addresses.privacy import acts_on_account
-from index.addresses.sites import site_of
+from genrebase.addresses import clean_url, site_of, url_key
+from index.privacy import acts_on_account
 from index.readers.items import NOT_A_DOCUMENT
 
 AGENT = "Genresift"

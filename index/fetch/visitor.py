@@ -14,13 +14,12 @@ import httpx
 from protego import Protego
 from w3lib.html import get_meta_refresh
 
+from genrebase.addresses import site_of, url_key
 from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
-from index.addresses.keys import url_key
-from index.addresses.networks import is_public_address
-from index.addresses.sites import site_of
 from index.fetch.client import Client, GoneError, Response, UnreachableError
 from index.fetch.links import AGENT, absolute_url
+from index.privacy import is_public_address
 from index.readers.documents import is_html
 from index.readers.streams import decode
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.addresses.sites import site_of
+from genrebase.addresses import site_of
 from index.fetch.fetcher import PAST_DEPTH_LIMIT, PAST_PAGE_LIMIT
 from index.fetch.links import outlinks, robots_rules
 from tests.index.fetch.fetching import fetch
