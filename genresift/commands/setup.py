@@ -60,7 +60,8 @@ def setup(port: int | None, require_token: bool, model: Path | None, undo: bool)
     click.echo(f"The search page is at http://localhost:{wanted.port}/")
     data = Path(wanted.data)
     if data != default_folder().absolute():
-        click.echo(printable(f"The library stays in {data}; GENRESIFT_DATA leads commands to it."))
+        note = f"The library stays in {data}; set GENRESIFT_DATA for other commands to use it."
+        click.echo(printable(note))
     _say_how_to_load(folder, found_browsers() or USUAL_BROWSERS)
     if earlier and earlier.port != wanted.port:
         click.echo("In Firefox, or a copy from a store, put the new address in its options.")
