@@ -1,22 +1,54 @@
-"""The screen on which lenses are made, deleted, exported and imported."""
+"""Lenses over HTTP: the API's routes, and the screen that edits, exports and imports them."""
 
 import json
+from dataclasses import asdict
+from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Conflict, NotFound
 from werkzeug.wrappers import Response as Redirect
 
 from genrebase.errors import UserError
 from index.entries import Lens, entry_from_json
 from index.errors import LensError, StoreError
-from index.lenses import BUILT_IN, MAX_NAME_CHARS
-from server import inputs
+from index.lenses import MAX_NAME_CHARS, NameInUseError
+from server import api, inputs
 from server.context import library
 from server.limits import MAX_LENS_FILE_BYTES
 from server.places import see_other
 from server.view import View
 
 blueprint = Blueprint("lenses", __name__, url_prefix="/my")
+
+
+@api.blueprint.get("/lenses")
+def get_lenses() -> dict[str, Any]:
+    built_in = {lens.name for lens in library().lenses.built_in()}
+    usable = library().lenses.usable()
+    return {"lenses": [asdict(lens) | {"built_in": lens.name in built_in} for lens in usable]}
+
+
+@api.blueprint.route("/lenses", methods=["PUT", "POST"])
+def save_lens() -> dict[str, Any]:
+    """PUT replaces the lens of that name. POST replaces only the one named in `replacing`."""
+    body = inputs.json_body()
+    lens = Lens.of(inputs.string_field(body, "name"), body)
+    if body.get("replacing") is not None:
+        replacing = inputs.string_field(body, "replacing")
+    else:
+        replacing = lens.name if request.method == "PUT" else ""
+    try:
+        return asdict(library().lenses.save(lens, replacing=replacing)) | {"built_in": False}
+    except NameInUseError as error:
+        raise Conflict(str(error)) from error
+
+
+@api.blueprint.delete("/lenses")
+def remove_lens() -> dict[str, Any]:
+    if not library().lenses.delete(inputs.required_text("name")):
+        raise NotFound("You have no lens of that name.")
+    return {"removed": 1}
 
 
 @blueprint.get("/lenses")
@@ -30,7 +62,7 @@ def save() -> ResponseReturnValue:
     view, form = View.of_request(), request.form
     typed = Lens(form.get("name", ""), tuple(form.getlist("show")), tuple(form.getlist("hide")))
     try:
-        lens = library().lenses.save(typed)
+        lens = library().lenses.save(typed, replacing=inputs.text("name"))
     except LensError as error:
         return _screen(typed, str(error)), 400
     return see_other(view.through(lens).link(done="lens-saved"))
@@ -77,7 +109,8 @@ def _screen(draft: Lens, problem: str = "") -> str:
     return render_template(
         "lenses.html",
         view=View.of_request(),
-        built_in=BUILT_IN,
+        built_in=library().lenses.built_in(),
+        editing=inputs.text("name"),
         own=library().lenses.own(),
         usable={lens.name: lens for lens in library().lenses.usable()},
         genres=library().genres(),

@@ -4,18 +4,17 @@ import json
 import pytest
 
 from index.entries import Lens, entry_from_json
-from index.lenses import MAX_LENSES
+from index.lenses import MAX_LENSES, passes
 from index.library import Library
 from tests.index.pages import LengthTagger
 from tests.server.browsing import get, link, submit, words
 
-BUILT_IN = ["Discussions", "Personal web", "Research", "No selling"]
 COOKING = Lens("Cooking", ("recipe", "how-to"), ("shopping",))
 
 
-def test_a_lens_is_one_click_on_and_one_off(client):
+def test_a_lens_is_one_click_on_and_one_off(client, library):
     page = get(client, "/", q="bread")
-    assert words(page, ".lenses a") == [*BUILT_IN, "Lenses…"]
+    assert words(page, ".lenses a") == [*(each.name for each in library.lenses.usable()), "Lenses…"]
     through = get(client, link(page, ".lenses a"))
     assert words(through, ".lenses [aria-current]") == ["Discussions"]
     forums = client.get("/search?q=bread&genre=community").json
@@ -52,6 +51,48 @@ def test_a_refused_lens_keeps_what_was_typed(client):
     assert len(form.css("[checked]")) == 2
 
 
+def test_a_name_in_use_is_refused_and_an_edit_renames(client, library):
+    verse = library.lenses.save(Lens("Verse", ("poetry",)))
+    library.lenses.save(COOKING)
+    screen = get(client, "/my/lenses")
+    editing = get(client, link(screen, "[aria-label='Edit Verse']"))
+    for form in (screen, editing):
+        refused = submit(client, form, ".card", name="cooking", show="faq")
+        assert words(refused, ".problem") == ["You already have a lens called “Cooking”."]
+    assert client.post("/lenses", json={"name": "cooking", "show": ["faq"]}).status_code == 409
+    assert library.lenses.own() == [COOKING, verse]
+
+    submit(client, refused, ".card", name="Poems", show="poetry")
+    assert library.lenses.own() == [COOKING, Lens("Poems", ("poetry",))]
+
+
+def test_an_edit_keeps_the_genres_that_this_model_lacks(library):
+    library.lenses.save_all([Lens("Verse", ("poetry", "limerick"), ("jingle",))])
+    library.lenses.save(Lens("Poems", ("poetry",)), replacing="verse")
+    assert library.lenses.own() == [Lens("Poems", ("poetry", "limerick"), ("jingle",))]
+
+
+def test_an_import_replaces_no_lens_and_can_be_repeated(library):
+    library.lenses.save(COOKING)
+    for _ in range(2):
+        library.lenses.save_all([COOKING, Lens("cooking", ("faq",))])
+    assert library.lenses.own() == [COOKING, Lens("cooking 2", ("faq",))]
+
+
+def test_a_lens_that_had_its_name_before_a_built_in_one_stays_the_users(client, library):
+    library.lenses.save_all([Lens("No listicles", hide=("review",))])
+    client.put("/lenses", json={"name": "No listicles", "hide": ["index"]})
+    named = [each for each in client.get("/lenses").json["lenses"] if "listicles" in each["name"]]
+    assert named == [{"name": "No listicles", "show": [], "hide": ["index"], "built_in": False}]
+    assert library.lenses.delete("No listicles")
+
+
+def test_which_results_pass():
+    kept = [[], ["community"], ["community", "blog"]]
+    dropped = [["blog"], ["community", "video"], ["community", "blocked"]]
+    assert [genres for genres in kept + dropped if passes(genres, ["community"], ["video"])] == kept
+
+
 def test_the_api_saves_replaces_and_deletes(client):
     client.put("/lenses", json={"name": "cooking", "hide": ["Forum"]})
     stored = client.put("/lenses", json={"name": "Cooking", "show": "Recipes, news"}).json
@@ -59,7 +100,7 @@ def test_the_api_saves_replaces_and_deletes(client):
         "name": "Cooking", "show": ["recipe", "journalistic"], "hide": [], "built_in": False
     }  # fmt: skip
     *built_in, own = client.get("/lenses").json["lenses"]
-    assert ([lens["name"] for lens in built_in if lens["built_in"]], own) == (BUILT_IN, stored)
+    assert ({lens["built_in"] for lens in built_in}, own) == ({True}, stored)
     assert [client.delete("/lenses?name=COOKING").status_code for _ in "12"] == [200, 404]
     assert "the lenses are Discussions" in client.get("/search?lens=cooking").json["error"]
     assert "built in" in client.delete("/lenses?name=research").json["error"]
