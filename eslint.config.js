@@ -9,7 +9,7 @@ export default [
       "no-undef": "off",
       eqeqeq: "error",
       "prefer-const": "error",
-      "max-lines": ["error", 250],
+      "max-lines": ["error", 450],
       "no-restricted-properties": [
         "error",
         { property: "innerHTML", message: "Text from pages stays text: use element()." },

@@ -1,5 +1,6 @@
-// "Find more": reads the later pages of one search, a page at a time, until enough results match.
-/* exported Finder */
+// "Find more": reads the later pages of one search, as the engine's own link, form or button
+// would, until enough results match, and lists those after the page's own.
+/* exported Finder, FoundList, nextPage, pause */
 
 const ENOUGH_RESULTS = 10;
 const PAGES_PER_CLICK = 5;
@@ -105,4 +106,192 @@ function searchOf([first]) {
   const { searchParams } = new URL(location.href);
   const query = QUERY_PARAMETERS.map((name) => searchParams.get(name));
   return JSON.stringify([query, first && identityOf(first)]);
+}
+
+/**
+ * @typedef {object} NextPage
+ * @property {string} url Empty where the engine's script adds the results to this page.
+ * @property {[name: string, value: string][]} [posted] The fields of a form that is posted.
+ */
+
+const PAGE_TIMEOUT_MS = 15_000;
+const POLL_MS = 100;
+
+class PagingError extends Error {
+  /** @param {Obstacle} obstacle */
+  constructor(obstacle) {
+    super(obstacle);
+    this.obstacle = obstacle;
+  }
+}
+
+/**
+ * @param {Engine} engine
+ * @param {Document} page
+ * @param {string} address The page's own.
+ * @returns {NextPage | undefined}
+ */
+function nextPage(engine, page = document, address = location.href) {
+  const control = page.querySelector(engine.next);
+  if (!(control instanceof HTMLElement)) return undefined;
+  if (engine.appends) return { url: "" };
+  const form = control.matches("a") ? null : control.closest("form");
+  const target = form ? (form.getAttribute("action") ?? "") : control.getAttribute("href");
+  if (target === null || !URL.canParse(target, address)) return undefined;
+  const url = new URL(target, address);
+  if (!/^https?:$/.test(url.protocol)) return undefined;
+  if (!form) return { url: url.href };
+
+  /** @type {[string, string][]} */
+  const fields = [];
+  new FormData(form, control).forEach((value, name) => fields.push([name, `${value}`]));
+  if (/^post$/i.test(form.getAttribute("method") ?? "")) return { url: url.href, posted: fields };
+  url.search = `${new URLSearchParams(fields)}`;
+  return { url: url.href };
+}
+
+/**
+ * @param {Engine} engine
+ * @param {NextPage} page
+ * @param {AbortSignal} stop
+ * @returns {Promise<{results: Result[], next?: NextPage}>}
+ */
+async function readPage(engine, page, stop) {
+  const signal = AbortSignal.any([stop, AbortSignal.timeout(PAGE_TIMEOUT_MS)]);
+  if (engine.appends) return { results: await pressForMore(engine, signal), next: page };
+
+  // This mode refuses any other origin, also at the end of a redirect.
+  const response = await fetch(page.url, {
+    mode: "same-origin",
+    signal,
+    ...(page.posted && { method: "POST", body: new URLSearchParams(page.posted) }),
+  });
+  // A document without a window loads and runs nothing.
+  const parsed = new DOMParser().parseFromString(await response.text(), "text/html");
+  const results = findResults(engine, parsed);
+  if (response.ok && results.length > 0) {
+    return { results, next: nextPage(engine, parsed, response.url) };
+  }
+  if (response.status === 429 || parsed.querySelector(BOT_CHECK)) throw new PagingError("botCheck");
+  throw new PagingError(response.ok ? "unknownLayout" : "noAnswer");
+}
+
+/**
+ * @param {Engine} engine
+ * @param {AbortSignal} signal
+ * @returns {Promise<Result[]>} What the engine then adds; nothing if its button has gone.
+ */
+async function pressForMore(engine, signal) {
+  const before = findResults(engine).length;
+  const button = document.querySelector(engine.next);
+  if (!(button instanceof HTMLElement)) return [];
+  button.click();
+  for (;;) {
+    await pause(POLL_MS, signal);
+    const added = findResults(engine).slice(before);
+    if (added.length > 0) return added;
+    if (document.querySelector(BOT_CHECK)) throw new PagingError("botCheck");
+  }
+}
+
+/**
+ * Go to a page in this tab.
+ * @param {NextPage} page
+ */
+function visitPage({ url, posted }) {
+  if (!posted) return location.assign(url || location.href);
+  const fields = posted.map(([name, value]) => element("input", { type: "hidden", name, value }));
+  const form = element("form", { method: "post", action: url }, ...fields);
+  document.documentElement.append(form);
+  // A field named "submit" would hide the form's own method.
+  HTMLFormElement.prototype.submit.call(form);
+}
+
+/**
+ * @param {number} milliseconds
+ * @param {AbortSignal} [signal]
+ */
+async function pause(milliseconds, signal) {
+  await new Promise((resolve) => {
+    setTimeout(resolve, milliseconds);
+    signal?.addEventListener("abort", resolve);
+  });
+  signal?.throwIfAborted();
+}
+
+class FoundList extends Widget {
+  #drawn = "";
+  #footer = element("div", { class: "status" });
+  #tell;
+
+  /** @param {TellPage} tell */
+  constructor(tell) {
+    super("found");
+    this.#tell = tell;
+    // The results stay in the page proper, where link-hint extensions and the like can see them.
+    this.root.append(
+      element("h2", {}, icon("logo"), "From the next pages"),
+      element("slot"),
+      this.#footer,
+    );
+  }
+
+  /**
+   * @param {Engine} engine
+   * @param {Result[]} onPage
+   */
+  place({ bar: [ancestor, position], title, link }, onPage) {
+    const [first, last] = [onPage[0], onPage[onPage.length - 1]];
+    this.blendWith(first);
+    if (this.host.isConnected && precedes(last.node, this.host)) return;
+    const box = position === "beforebegin" ? last.node.closest(ancestor) : null;
+    (box ?? last.parts[last.parts.length - 1]).after(this.host);
+    this.alignWith(onPage);
+    const heading = first.node.querySelector(title ?? link) ?? first.node;
+    const { color, fontSize, fontWeight } = getComputedStyle(heading.querySelector("a") ?? heading);
+    this.root.style.setProperty("--title-colour", color);
+    this.root.style.setProperty("--title-size", fontSize);
+    this.root.style.setProperty("--title-weight", fontWeight);
+  }
+
+  /**
+   * @param {Result[]} results
+   * @param {PageReport} report
+   */
+  show(results, report) {
+    const { children } = this.host;
+    const unchanged =
+      children.length === results.length && results.every(({ node }, at) => node === children[at]);
+    if (!unchanged) this.host.replaceChildren(...results.map(({ node }) => node));
+    const state = JSON.stringify(report);
+    if (state === this.#drawn) return;
+    this.#drawn = state;
+    redraw(this.#footer, findingStatus(report), findingAction(report.summary, this.#tell));
+  }
+}
+
+/**
+ * A result from another page, as its words and one link. None of its markup comes along.
+ * @param {Result} result
+ * @returns {Result}
+ */
+function inertCopy(result) {
+  const { url, href, record } = result;
+  const target = url || (/^https?:/.test(href) ? href : undefined);
+  const snippetNode = element("p", { dir: "auto" }, record.snippet);
+  const node = element(
+    "div",
+    {},
+    element("cite", {}, breadcrumbOf(record.url ?? "")),
+    element("h3", { dir: "auto" }, element("a", { href: target, rel: "noreferrer" }, record.title)),
+    snippetNode,
+  );
+  return { ...result, node, parts: [node], snippetNode };
+}
+
+/** @param {string} url Empty, or an address that may be a guess. */
+function breadcrumbOf(url) {
+  if (!url) return "";
+  const { host, pathname } = new URL(url);
+  return [host.replace(/^www\./, ""), ...readable(pathname).split("/").filter(Boolean)].join(" › ");
 }

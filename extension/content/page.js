@@ -1,5 +1,5 @@
 // Keeps an engine's page in step with its results, their tags and the filter.
-/* exported ResultsPage, ignoreIfOrphaned */
+/* exported ResultsPage, watch */
 
 const HYDRATION_DELAY_MS = 400;
 const MAX_LOAD_WAIT_MS = 3000;
@@ -195,4 +195,151 @@ async function afterHydration() {
 /** @param {unknown} error */
 function ignoreIfOrphaned(error) {
   if (!isOrphaned()) throw error;
+}
+
+/**
+ * Which results a filter keeps.
+ * @param {string[][]} onPage Each result's genres. A result with none always stays.
+ * @param {string[][]} later The same for results from later pages, which show only if they match.
+ * @param {Filter} filter
+ */
+function sift(onPage, later, filter) {
+  const { only } = filter;
+  const hidden = hiddenGenres(filter);
+  /** @param {string[]} genres */
+  const allowed = (genres) => !genres.some((genre) => hidden.includes(genre));
+  /** @param {string[]} genres */
+  const matches = (genres) =>
+    allowed(genres) && (only.length === 0 || genres.some((genre) => only.includes(genre)));
+
+  const matching = [...onPage, ...later].filter(matches).length;
+  // The tab's choice gives way to an empty page. What the user hides never does.
+  const relaxed = only.length > 0 && matching === 0 && onPage.some(({ length }) => length > 0);
+  const stays = relaxed ? allowed : matches;
+
+  return {
+    filteredOut: onPage.map((genres) => genres.length > 0 && !stays(genres)),
+    broughtIn: later.map(matches),
+    counts: countGenres([...onPage, ...later.filter(matches)], [...only, ...hidden]),
+    matching,
+    relaxed,
+  };
+}
+
+/**
+ * Count the genres that some result shows or the filter names, commonest first.
+ * @param {string[][]} results
+ * @param {string[]} named
+ */
+function countGenres(results, named) {
+  const listed = new Set([...results.flatMap(shownGenres), ...named]);
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const genre of results.flat()) {
+    if (listed.has(genre)) counts.set(genre, (counts.get(genre) ?? 0) + 1);
+  }
+  return [...counts].sort(([, first], [, second]) => second - first);
+}
+
+const MAX_BATCH = 200;
+
+/** The taggings of the results on the page, each asked for once. */
+class Tags {
+  /** @type {Problem | undefined} Why the last request failed. */
+  problem;
+  /** @type {Map<string, Tagging>} */
+  #taggings = new Map();
+  /** @type {Set<string>} Includes failures, so that a busy page cannot hammer a dead server. */
+  #asked = new Set();
+  #queue = Promise.resolve();
+
+  /** @param {Result} result */
+  of(result) {
+    const tagging = this.#taggings.get(result.key);
+    return tagging?.error ? undefined : tagging;
+  }
+
+  /** Ask about everything again at the next update. The old tags stay until then. */
+  expire() {
+    this.#asked.clear();
+  }
+
+  /**
+   * Ask about the results that are new. Requests take turns, so a late answer never replaces a
+   * newer one.
+   * @param {Result[]} results
+   */
+  update(results) {
+    if (results.some(({ key }) => !this.#asked.has(key))) {
+      const wanted = results.filter(({ key }) => !this.#asked.has(key) || !this.#taggings.has(key));
+      this.#asked = new Set(results.map(({ key }) => key));
+      this.#queue = this.#queue.then(() => this.#fetch(wanted));
+    }
+    return this.#queue;
+  }
+
+  /** @param {Result[]} results */
+  async #fetch(results) {
+    try {
+      for (let start = 0; start < results.length; start += MAX_BATCH) {
+        const batch = results.slice(start, start + MAX_BATCH);
+        const [taggings] = await Promise.all([
+          ask("annotate", { records: batch.map(({ record }) => record) }),
+          loadCatalogue(),
+        ]);
+        batch.forEach(({ key }, position) => this.#taggings.set(key, taggings[position]));
+      }
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = Problem.from(error);
+    }
+  }
+}
+
+const SCAN_DELAY_MS = 50;
+
+/**
+ * Listen for whatever can change the results, their tags or the filter.
+ * @param {ResultsPage} page
+ */
+function watch(page) {
+  let scanPending = false;
+  function scanSoon() {
+    if (scanPending) return;
+    scanPending = true;
+    setTimeout(() => {
+      scanPending = false;
+      page.refresh().catch(ignoreIfOrphaned);
+    }, SCAN_DELAY_MS);
+  }
+
+  chrome.runtime.onMessage.addListener((request, _sender, respond) => {
+    // The welcome page also overhears what is meant for the background script.
+    if (typeof request !== "string") return false;
+    page.handle(/** @type {TabRequest} */ (request)).then(respond, () => respond());
+    return true;
+  });
+
+  // Engines add results, reuse their elements for other results, and switch theme by a class.
+  new MutationObserver(scanSoon).observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ["href"],
+  });
+  for (const node of [document.documentElement, document.body]) {
+    new MutationObserver(scanSoon).observe(node, { attributes: true });
+  }
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", scanSoon);
+  // The user may be back from starting the server, or from changing genres or lenses there.
+  addEventListener("focus", ({ isTrusted }) => isTrusted && page.tell("tagsChanged"));
+  // A page restored by the Back button has missed every change since it was left.
+  addEventListener("pageshow", ({ persisted, isTrusted }) => {
+    if (!persisted || !isTrusted) return;
+    page.tell("filterChanged");
+    page.tell("tagsChanged");
+  });
+  // Chromium loads a search out of sight while it is being typed.
+  document.addEventListener("prerenderingchange", () => page.tell("filterChanged"));
+  page.tell("report");
 }
