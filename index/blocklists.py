@@ -5,7 +5,6 @@ beats any block, as in uBlacklist. Rules stay in the store, so their number cost
 """
 
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -233,7 +232,7 @@ def _rules_along(db: sqlite3.Connection, host: str, path: str) -> Iterator[_Stor
             yield from _parsed(_rows_under(db, key))
             end = key[:-1]
         else:
-            end = os.path.commonprefix([key, end])
+            end = end[: next(at for at, letter in enumerate(key) if letter != end[at])]
 
 
 def _rows_under(db: sqlite3.Connection, key: str) -> tuple[tuple[int, str], ...]:

@@ -208,7 +208,7 @@ def parse_lines(lines: Sequence[str]) -> tuple[list[Rule], list[str]]:
 def _rule_texts(line: str) -> list[str]:
     if found := _HOSTS_LINE.match(line) or _ADBLOCK_HOST.fullmatch(line):
         # A hosts file starts with the machine's own names.
-        own = ("0.0.0.0", "localhost.localdomain")  # noqa: S104
+        own = ("0.0.0.0", "localhost.localdomain")
         return [host for host in found[1].split() if "." in host and host not in own]
     return [] if _COMMENT.match(line) else [line]
 
