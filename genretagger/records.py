@@ -30,9 +30,9 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 class Record:
     """A page, a search result or a bare URL.
 
-    The user's own are `correction` (genres, as typed), `user_title`, `note`, `tags` and `saved`,
-    which is when they saved the link. `captured` is when this copy of the content was made, and
-    `final_url` where `url` redirected to then. Dates are as `dates.iso_date` spells them.
+    The user's own are `correction` (genres, as typed), `user_title`, `note` and `tags`, and when
+    they `corrected` the genres and `saved` the link. `captured` is when this copy of the content
+    was made, and `final_url` where `url` redirected to then. Dates are spelt by `dates.iso_date`.
     """
 
     id: str | int | None = None
@@ -42,6 +42,7 @@ class Record:
     title: str | None = None
     snippet: str | None = None
     correction: tuple[str, ...] | None = None
+    corrected: str | None = None
     user_title: str | None = None
     note: str | None = None
     tags: tuple[str, ...] | None = None
@@ -71,6 +72,7 @@ class Record:
             title=_string(fields, "title"),
             snippet=_string(fields, "snippet"),
             correction=genre_names(fields, "correction"),
+            corrected=_date(fields, "corrected"),
             user_title=_string(fields, "user_title"),
             note=_string(fields, "note"),
             tags=_tags(fields),

@@ -114,11 +114,19 @@ def parse_html(html: str, *, url: str | None = None, title: str | None = None) -
     return Page(url, _title(tree, plain(title or "")), main_text, text, markup)
 
 
-def readable_tree(html: str) -> "HTMLTree":
-    """Return the tree from which `parse_html` extracts a page's text."""
+def minimal_html(html: str, *, main_content: bool) -> str:
+    """Return the text that `parse_html` extracts, with its headings, lists and links."""
+    from resiliparse.extract.html2text import extract_plain_text
+
     tree, _ = _content_tree(html)
     _measure(tree)
-    return _tree_to_extract(_content(tree))
+    return extract_plain_text(
+        _tree_to_extract(_content(tree)),
+        preserve_formatting="minimal_html",
+        main_content=main_content,
+        links=True,
+        alt_texts=False,
+    )
 
 
 def plain(text: str) -> str:
