@@ -32,6 +32,11 @@ _WEB_KEY = re.compile(r"https?://(?:www\.(?=[^/.]+\.))*([^?#]*?)/?([?#].*)?", re
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
 _MAX_HOST_CHARS = 253
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_WITH_SCHEME = re.compile(r"https?://[^\s/?#]\S*", re.IGNORECASE)
+_WITHOUT_SCHEME = re.compile(r"([\w.-]{1,253}|\[[\da-fA-F:]+\])(:\d{1,5})?([/?#]\S*)?")
+_LOCAL_ENDINGS = {"localhost", "local", "lan", "internal", "test", "example"}
+# Also top-level domains, but `notes.md` is far likelier to be a file.
+_FILE_ENDINGS = {"md", "zip", "py", "sh", "mov"}
 
 
 class AddressError(UserError):
@@ -45,6 +50,22 @@ def clean_url(url: str) -> str:
     return parts._replace(
         netloc=parts.netloc.rpartition("@")[2], query=_without_tracking(parts.query)
     ).geturl()
+
+
+def as_url(text: str) -> str | None:
+    """Return `text` as an http(s) URL if all of it is an address, with or without a scheme."""
+    text = text.strip()
+    if _WITH_SCHEME.fullmatch(text):
+        return text
+    if not (match := _WITHOUT_SCHEME.fullmatch(text)):
+        return None
+    host, port, path = match.groups()
+    name, _, ending = host.lower().rpartition(".")
+    if is_ip_address(host) or (ending in _LOCAL_ENDINGS and (name or ending == "localhost")):
+        return f"http://{text}"
+    if ending in _FILE_ENDINGS and not (port or path or name.startswith("www.")):
+        return None
+    return f"https://{text}" if name and is_registered(host) else None
 
 
 def exact_key(url: str) -> str:
@@ -101,8 +122,7 @@ def site_of(url: str) -> str | None:
 
 def parse_site(text: str) -> str:
     """Return the site that a typed host or URL names."""
-    name = text.strip().lstrip("*.")
-    site = site_of(name if "://" in name else f"https://{name}")
+    site = site_of(_typed_url(text))
     if site is None or not _HOST.fullmatch(site):
         raise AddressError(f"{text[:80]!r} is not a site; give one like example.com.")
     return site
@@ -131,9 +151,15 @@ class Scope(NamedTuple):
 
 def site_scope(text: str) -> Scope:
     """Read a typed host, ending or URL, such as `edu` or `example.com/docs`."""
-    name = text.strip().lstrip("*.")
-    url = url_key(name if "://" in name else f"https://{name}")
-    return Scope(parse_site(text), _path_of(url).rstrip("/*"))
+    return Scope(parse_site(text), _path_of(url_key(_typed_url(text))).rstrip("/*"))
+
+
+def _typed_url(text: str) -> str:
+    if "://" in (name := text.strip().lstrip("*.")):
+        return name
+    host, slash, path = name.partition("/")
+    is_bare_ipv6 = host.count(":") > 1 and is_ip_address(host) and "[" not in host
+    return f"https://[{host}]{slash}{path}" if is_bare_ipv6 else f"https://{name}"
 
 
 def _path_of(url: str) -> str:

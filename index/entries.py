@@ -1,15 +1,23 @@
-"""What goes into a library and comes out of its export."""
+"""What goes into a library and comes out of its export, and what adding it came to."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from genrebase.addresses import exact_key
+from genrebase.dates import parse_date
 from genrebase.errors import RecordError
+from genretagger.corrections import Answer, Judgement, Kind, correction_of
+from genretagger.corrections import Correction as Correction  # SHIM
+from genretagger.corrections import PageCorrection as PageCorrection  # SHIM
+from genretagger.corrections import SiteCorrection as SiteCorrection  # SHIM
 from genretagger.records import Record, genre_names, json_fields
+from genretagger.tagging import Tagging
 
 _HASH = re.compile("[0-9a-f]{16,64}")
+
+Outcome = Literal["added", "updated", "unchanged"]
 
 
 class Details(NamedTuple):
@@ -30,28 +38,6 @@ class Details(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SiteCorrection:
-    """The user's genres for every page of a site."""
-
-    site: str
-    genres: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"site": self.site, "correction": list(self.genres)}
-
-
-@dataclass(frozen=True)
-class PageCorrection:
-    """The user's genres for one address. Unlike a record, adding it stores no page."""
-
-    url: str
-    genres: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"page": self.url, "correction": list(self.genres)}
-
-
-@dataclass(frozen=True)
 class OtherCopy:
     """A copy of the page with this key that is kept but not shown."""
 
@@ -64,11 +50,11 @@ class OtherCopy:
 
 @dataclass(frozen=True)
 class PageFacts:
-    """What the library has learnt of the page with this key, beyond its record.
+    """What the library knows of the page with this key, beyond its record.
 
-    `aliases` are its other addresses, `dismissed` the hashes of details that the user has edited
-    out, and `dead` says that its address led nowhere when last tried. The user has answered `yes`
-    or `no` for some of their own genres.
+    `aliases` are addresses that format 2 merged into it, `dismissed` the hashes of details that the
+    user has edited out, and `dead` says that its address led nowhere when last tried. `yes` and
+    `no` are how format 2 wrote the answers on own genres.
     """
 
     key: str
@@ -120,10 +106,49 @@ class GenreEntry:
         return {"own_genre": self.name, "learns": self.learns}
 
 
-Correction = PageCorrection | SiteCorrection
-Fact = Correction | PageFacts | Forgotten | Lens | GenreEntry
-"""An entry that holds no content, and so needs no preparing."""
+@dataclass(frozen=True)
+class BlockRule:
+    """One of the user's own rules for blocking results, or with `@` an exception."""
+
+    rule: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"block": self.rule}
+
+
+@dataclass(frozen=True)
+class Blocklist:
+    """Rules that are kept as a whole. `left_out` are the lines that were not understood."""
+
+    name: str
+    origin: str
+    updated: str
+    rules: tuple[str, ...]
+    left_out: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        source = {"blocklist": self.name, "origin": self.origin, "updated": self.updated}
+        return source | {"rules": list(self.rules), "left_out": list(self.left_out)}
+
+
+Fact = Judgement | PageFacts | Forgotten | Lens | GenreEntry | BlockRule | Blocklist
+"""An entry that holds no content, and so needs no parsing or tagging."""
 Entry = Record | OtherCopy | Fact
+
+
+@dataclass(frozen=True)
+class Added:
+    """An entry that is safely on disk. Only a page has a `key` and a `tagging`.
+
+    `kept_aside` is true of a new copy that is not the one shown. `is_outdated` is true of a
+    correction or answer that was left out, as the library has a newer one.
+    """
+
+    outcome: Outcome
+    tagging: Tagging | None = None
+    kept_aside: bool = False
+    key: str | None = None
+    is_outdated: bool = False
 
 
 def page_key(record: Record) -> str:
@@ -142,10 +167,13 @@ def entry_from_json(value: object) -> Entry:
     if record.url is None and record.has_content and (key := _text(fields, "copy_of")):
         return OtherCopy(key, record)
     genres = record.correction
-    if record != Record(correction=genres):
+    if record != Record(correction=genres, corrected=record.corrected):
         return record
     if genres is not None:
-        return _correction(fields, genres)
+        return correction_of(*_page_or_site(fields), genres, record.corrected or "")
+    if isinstance(belongs := fields.get("belongs"), bool):
+        genre, date = _text(fields, "genre"), _date(fields, "answered")
+        return Answer(*_page_or_site(fields), genre, belongs, date)
     if key := _text(fields, "facts_of"):
         aliases, dismissed = _texts(fields, "aliases"), _texts(fields, "dismissed")
         dead, yes, no = fields.get("dead") is True, _texts(fields, "yes"), _texts(fields, "no")
@@ -156,15 +184,24 @@ def entry_from_json(value: object) -> Entry:
         return Lens.of(name, fields)
     if name := _text(fields, "own_genre"):
         return GenreEntry(name, fields.get("learns") is not False)
+    if rule := _text(fields, "block"):
+        return BlockRule(rule)
+    if name := _text(fields, "blocklist"):
+        rules, left_out = _texts(fields, "rules"), _texts(fields, "left_out")
+        return Blocklist(name, _text(fields, "origin"), _date(fields, "updated"), rules, left_out)
     return record
 
 
-def _correction(fields: dict[str, Any], genres: tuple[str, ...]) -> Correction:
+def _page_or_site(fields: dict[str, Any]) -> tuple[Kind, str]:
     if isinstance(page := fields.get("page"), str):
-        return PageCorrection(page, genres)
+        return "page", page
     if isinstance(site := fields.get("site"), str):
-        return SiteCorrection(site, genres)
-    raise RecordError("A correction needs a url, a page or a site.")
+        return "site", site
+    raise RecordError("A correction or an answer needs a url, a page or a site.")
+
+
+def _date(fields: dict[str, Any], name: str) -> str:
+    return parse_date(text) if (text := _text(fields, name)) else ""
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

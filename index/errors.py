@@ -1,7 +1,11 @@
 """Failures of the library that the user can act on."""
 
+from collections.abc import Sequence
+
 from genrebase.addresses import AddressError as AddressError
 from genrebase.errors import RecordError, UnknownGenreError, UserError
+
+_MAX_NEAR = 5
 
 
 class StoreError(UserError):
@@ -13,7 +17,15 @@ class DamagedPageError(StoreError):
 
 
 class NoSuchPageError(UserError):
-    """The page or the copy that was named is not in the library."""
+    """The page or the copy that was named is not in the library. `near` are addresses that are."""
+
+    def __init__(self, message: str, near: Sequence[str] = ()) -> None:
+        self.near = list(near[:_MAX_NEAR])
+        super().__init__(f"{message} Did you mean {' or '.join(self.near)}?" if near else message)
+
+
+class ConflictError(UserError):
+    """What a request would change is no longer as its sender saw it."""
 
 
 class ForgottenError(RecordError):

@@ -2,36 +2,58 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from genrebase.addresses import parse_site
+from genrebase.addresses import exact_key
 from genrebase.errors import RecordError
+from genretagger.corrections import Correction, Judgement, Kind
 from genretagger.genres import GenreList
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
-from index import verdicts
+from index import taggings
 from index.engine.fulltext import FullText
 from index.engine.indexer import Indexer
-from index.entries import Correction, Entry, PageCorrection, SiteCorrection
-from index.errors import DamagedPageError
-from index.ingest import correcting, editing, writing
+from index.entries import Added, Entry, Outcome
+from index.errors import ConflictError, DamagedPageError
+from index.ingest import details
+from index.ingest.captures import Capture, prepare
+from index.ingest.maintenance import Maintenance, Progress
 from index.ingest.stream import add_stream
-from index.ingest.upkeep import Progress, Upkeep
+from index.ingest.writer import Writer, needs_preparing, write_correction
 from index.lenses import Lenses
-from index.own.genres import OwnGenres
-from index.results import Added, Outcome, Overview, Results, SavedPage, Stats
-from index.search import annotating, reading
+from index.own_genres import OwnGenres
+from index.results import Overview, Results, SavedPage
+from index.search import reading
 from index.search.query import Match, Options, Sort, parse_query
 from index.search.searcher import Searcher
 from index.storage import Storage
-from index.store import corrections, lookup, pages
+from index.store import corrections, pages
 
 if TYPE_CHECKING:
     from index.ingest.intake import Intake
     from index.readers.items import Problem, RecordItem
+
+_PAGES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Stats:
+    """`bookmarks` are those of the `pages` that have no saved copy."""
+
+    pages: int
+    bookmarks: int
+    sites: int
+    page_corrections: int
+    site_corrections: int
+    genres: dict[str, int]
+    store_bytes: int
+    index_bytes: int
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
 
 
 class Library(Storage):
@@ -45,14 +67,14 @@ class Library(Storage):
         super().__init__(Path(folder))
         self.tagger = tagger
         self._indexer = Indexer(self._database)
-        self._upkeep = Upkeep(self._database, self._indexer, tagger)
-        self.own_genres = OwnGenres(self._database, tagger, self._upkeep.go_through)
+        self._maintenance = Maintenance(self._database, self._indexer, tagger)
+        self.own_genres = OwnGenres(self._database, tagger, self._maintenance.start)
         self.lenses = Lenses(self._database, self.genres)
         fulltext = FullText(self._indexer.folder)
-        self._searcher = Searcher(self._database, fulltext, tagger, self._upkeep.settle)
+        self._searcher = Searcher(self._database, fulltext, tagger, self._maintenance.settle)
 
     def close(self) -> None:
-        self._upkeep.close()
+        self._maintenance.close()
         self._searcher.close()
         super().close()
 
@@ -62,8 +84,15 @@ class Library(Storage):
 
     def add(self, record: Record) -> tuple[Outcome, Tagging]:
         """Save one page now, or raise `RecordError` or `UnknownGenreError` and store nothing."""
-        added = writing.add(self._database, self.tagger, record)
-        self._upkeep.index_if_due(self._indexer.backlog())
+        capture = Capture.of(record)
+        self.genres().resolve(record.correction or ())
+        with self._database.reading() as db:
+            is_due = needs_preparing(db, capture)
+        prepared = prepare(self.tagger, capture) if is_due else None
+        with self._database.writing() as db:
+            pages.unforget(db, capture.key)
+            added = Writer(db, self.tagger, capture, prepared).write(is_live=True)
+        self._maintenance.index_if_due(self._indexer.backlog())
         assert added.tagging
         if added.key and self.genres().own:
             return added.outcome, self.own_genres.tag_saved(added.key) or added.tagging
@@ -98,12 +127,13 @@ class Library(Storage):
     def has_copy(self, url: str) -> bool:
         """Say whether the page is stored with its content, not only as a bookmark."""
         with self._database.reading() as db:
-            return any(page.has_copy for page in lookup.nearest(db, url, loosely=False))
+            page = pages.find(db, exact_key(url))
+        return page is not None and page.has_copy
 
     def saved_html(self, url: str) -> str | None:
         """Return the page's HTML as it was stored. It is a stranger's markup: never serve it."""
         with self._database.reading() as db:
-            page = lookup.locate(db, url)
+            page = pages.find(db, exact_key(url))
             return pages.read_record(db, page).html if page else None
 
     def search(
@@ -134,7 +164,7 @@ class Library(Storage):
         return self._searcher.search(tagger, parsed, options)
 
     def warm_up(self) -> None:
-        """Read now what the first search would wait for. Only own genres start a chore."""
+        """Read now what the first search would wait for. Only own genres start a task."""
         self._searcher.warm_up(self.own_genres.tagger())
 
     def overview(self) -> Overview:
@@ -143,10 +173,21 @@ class Library(Storage):
     def annotate(self, records: Sequence[Record]) -> list[Tagging | RecordError]:
         """Tag results or pages, in order, with what the library knows of them. Stores nothing.
 
-        A result whose page is stored gets that page's tags, and corrections apply. A record that
-        cannot be tagged gets its error instead.
+        A result whose page, or a near one, is stored gets that page's tags. Corrections, answers
+        and block rules apply. A record that cannot be tagged gets its error instead.
         """
-        return annotating.annotate(self._database, self.own_genres.tagger(), records)
+        answers = taggings.annotate(self._database, self.own_genres.tagger(), records)
+        return self.blocklists.mark(answers, self._is_saved_or_near)
+
+    def genres_by_key(self) -> dict[str, list[str]]:
+        """Return the genres of every page."""
+        tagger, genres = self.own_genres.tagger(), dict[str, list[str]]()
+        with self._database.reading() as db:
+            ids = pages.ids(db)
+            for start in range(0, len(ids), _PAGES_AT_ONCE):
+                tagged = taggings.read(db, tagger, ids[start : start + _PAGES_AT_ONCE])
+                genres.update((each.page.key, each.tagging.genres) for each in tagged)
+        return genres
 
     def read(self, url: str, copy: int | None = None) -> SavedPage | None:
         """Return the page with this URL or `Hit.key`, with the text of the shown or this copy."""
@@ -154,62 +195,74 @@ class Library(Storage):
         with self._database.reading() as db:
             return reading.saved_page(db, tagger, url, copy)
 
-    def title_of(self, key: str) -> str | None:
-        """Return a stored page's title, which may be empty, or None if no page has this key."""
-        with self._database.reading() as db:
-            return reading.title_of(db, key)
-
     def edit(self, url: str, changes: Mapping[str, object]) -> None:
         """Set any of a page's `user_title`, `note`, `tags` and `saved`, given as in JSON."""
-        editing.edit(self._database, url, changes)
+        with self._database.writing() as db:
+            details.edit(db, pages.require(db, url), changes)
 
     def restore(self, url: str, copy: int) -> None:
         """Show another of a page's copies, until a newer one is added."""
-        editing.restore(self._database, self.tagger, url, copy)
+        with self._database.reading() as db:
+            capture = Capture.of(pages.read_record(db, pages.require(db, url, copy), copy))
+        prepared = prepare(self.tagger, capture)
+        with self._database.writing() as db:
+            if (page := pages.require(db, url, copy)).copy != copy:
+                Writer(db, self.tagger, capture, prepared).show(page, copy)
 
     def correct(self, correction: Correction) -> Correction:
-        """Set the genres, as typed, of any URL or site. Return the correction as it is stored."""
+        """Set the genres, as typed, of any address or site. Return them as they are understood.
+
+        Own genres among them are added. The rest, unless all are own, replace the model's.
+        """
+        address = corrections.address_of(correction.kind, correction.address)
         genres = self.genres().resolve(correction.genres)
+        correction = replace(correction, address=address, genres=genres)
         with self._database.writing() as db:
-            return correcting.put(db, replace(correction, genres=genres))[0]
-
-    def page_correction(self, url: str) -> PageCorrection | None:
-        """Return the correction made for this page, under any of its addresses."""
-        with self._database.reading() as db:
-            genres = corrections.get(db, "page", key := verdicts.correction_key(db, url))
-        return None if genres is None else PageCorrection(key, genres)
-
-    def site_correction(self, site: str) -> SiteCorrection | None:
-        """Return the correction that covers a site or a URL's site: its own, or a wider site's."""
-        with self._database.reading() as db:
-            return verdicts.site_correction(db, parse_site(site))
+            write_correction(db, self.tagger.genres, correction, is_live=True)
+        return correction
 
     def corrections(self) -> list[Correction]:
         """Return every correction: the pages', then the sites', each in alphabetical order."""
         with self._database.reading() as db:
             return corrections.every(db)
 
-    def undo_page_correction(self, url: str) -> bool:
-        """Drop a page's correction, and say whether it had one."""
-        with self._database.writing() as db:
-            return corrections.delete(db, "page", verdicts.correction_key(db, url))
+    def judgements_on(self, kind: Kind, address: str) -> list[Judgement]:
+        """Return the correction and the answers in force for a page, or for a site or its part.
 
-    def undo_site_correction(self, site: str) -> bool:
-        """Drop the correction of exactly this site, and say whether it had one."""
+        Each has its own address, which may be a near page's or a wider site's.
+        """
+        with self._database.reading() as db:
+            return taggings.judgements_on(db, self.tagger.genres, kind, address)
+
+    def correction_on(self, kind: Kind, address: str) -> Correction | None:
+        found = self.judgements_on(kind, address)
+        return next((each for each in found if isinstance(each, Correction)), None)
+
+    def undo_correction(self, kind: Kind, address: str, seen: Iterable[str] | None = None) -> bool:
+        """Drop the correction of exactly this page or site, and say whether it had one.
+
+        Raise `ConflictError` if its genres are no longer those that the user has `seen`.
+        """
+        address, known = corrections.address_of(kind, address), self.genres()
         with self._database.writing() as db:
-            return corrections.delete(db, "site", parse_site(site))
+            stored = corrections.get(db, kind, address)
+            if not isinstance(stored, Correction):
+                return False
+            if seen is not None and set(known.tidy(stored.genres)) != set(known.tidy(seen)):
+                raise ConflictError("That correction was changed meanwhile, and so was kept.")
+            return corrections.delete(db, kind, address)
 
     def stats(self) -> Stats:
         genres = self._searcher.genre_counts(self.own_genres.tagger())
         with self._database.reading() as db:
             total, bookmarks, sites = pages.totals(db)
-            kinds = [type(correction) for correction in corrections.every(db)]
+            kinds = [correction.kind for correction in corrections.every(db)]
         return Stats(
             pages=total,
             bookmarks=bookmarks,
             sites=sites,
-            page_corrections=kinds.count(PageCorrection),
-            site_corrections=kinds.count(SiteCorrection),
+            page_corrections=kinds.count("page"),
+            site_corrections=kinds.count("site"),
             genres=genres,
             store_bytes=self._database.size(),
             index_bytes=self._indexer.size(),
@@ -220,14 +273,17 @@ class Library(Storage):
 
         Searching does this unasked, but answers with an earlier model's tags while it is at it.
         """
-        self._upkeep.catch_up(self._searcher.check_index(), jobs, progress)
+        self._maintenance.catch_up(self._searcher.check_index(), jobs, progress)
 
     def reindex(
         self, *, jobs: int = 1, progress: Progress = lambda done, total: None
     ) -> list[DamagedPageError]:
         """Check the store, then extract, tag and index every page anew. Name the damaged ones."""
-        return self._upkeep.reindex(jobs, progress)
+        return self._maintenance.reindex(jobs, progress)
 
-    def _erase_traces(self) -> None:
-        self._searcher.check_index()  # Windows deletes no file that is open.
-        super()._erase_traces()
+    def _is_saved_or_near(self, url: str) -> bool:
+        with self._database.reading() as db:
+            return pages.closest(db, exact_key(url)) is not None
+
+    def _release_index(self) -> None:
+        self._searcher.check_index()

@@ -1,6 +1,6 @@
 """The JSON API, which openapi.json describes."""
 
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, get_args
 
@@ -8,11 +8,10 @@ from flask import Blueprint, Response, request, send_file
 from werkzeug.exceptions import BadRequest, NotFound, RequestEntityTooLarge
 
 from genrebase.errors import RecordError
+from genretagger.corrections import Answer, Correction, Judgement, Kind, correction_of
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.tagging import Tagging
-from index.entries import Correction, Lens, PageCorrection, SiteCorrection
-from index.lenses import BUILT_IN
-from index.results import Questions
+from index.own_genres import Questions
 from index.search.query import MAX_LIMIT, Match, Sort
 from server import inputs
 from server.context import library
@@ -71,13 +70,11 @@ def _annotation(result: object, answer: Tagging | RecordError) -> Json:
         return answer.to_json()
     fields = json_fields(result) if isinstance(result, dict) else {}
     identifier, url = fields.get("id"), fields.get("url")
-    untagged = Tagging(
-        id=identifier if type(identifier) in (str, int) else None,
-        url=url if isinstance(url, str) else None,
-        genres=[],
-        scores=dict.fromkeys(library().genres().names, 0.0),
-        votes={"adaboost": None, "lib": None},
-        basis="result",
+    untagged = Tagging.empty(
+        identifier if type(identifier) in (str, int) else None,
+        url if isinstance(url, str) else None,
+        library().genres().names,
+        "result",
     )
     return untagged.to_json() | {"error": str(answer)}
 
@@ -106,54 +103,32 @@ def edit_page() -> Json:
 
 @blueprint.delete("/pages")
 def forget_page() -> Json:
-    if not library().remove(urls=[inputs.required_text("url")]):
-        raise NotFound("No page is saved under that address.")
+    if not library().remove(urls=[url := inputs.required_text("url")]):
+        raise library().not_found(url)
     return {"removed": 1}
 
 
 @blueprint.get("/corrections")
 def list_corrections() -> Json:
-    url, site = inputs.text("url"), inputs.text("site")
-    found: list[Correction | None] = [] if url or site else [*library().corrections()]
-    if url:
-        found.append(library().page_correction(url))
-    if site:
-        found.append(library().site_correction(site))
-    return {"corrections": [_correction_json(each) for each in found if each is not None]}
+    found = _judgements_asked_for(library().corrections)
+    return {"corrections": [_as_json(each) for each in found if isinstance(each, Correction)]}
 
 
 @blueprint.put("/corrections")
 def put_correction() -> Json:
     body = inputs.json_body()
-    url, site = _url_or_site(body.get("url"), body.get("site"))
+    kind, address = _page_or_site(body)
     if (genres := genre_names(body, "genres")) is None:
         raise BadRequest("The field 'genres' is missing; an empty list means no genre.")
-    correction = PageCorrection(url, genres) if url else SiteCorrection(site, genres)
-    return _correction_json(library().correct(correction))
+    return _as_json(library().correct(correction_of(kind, address, genres)))
 
 
 @blueprint.delete("/corrections")
 def undo_correction() -> Json:
-    url, site = _url_or_site(inputs.text("url"), inputs.text("site"))
-    undone = library().undo_page_correction(url) if url else library().undo_site_correction(site)
-    if not undone:
-        raise NotFound(f"That {'page' if url else 'site'} has no correction of its own.")
+    kind, address = _page_or_site(request.args)
+    if not library().undo_correction(kind, address, request.args.getlist("genres") or None):
+        raise NotFound(f"That {kind} has no correction of its own.")
     return {"removed": 1}
-
-
-def _url_or_site(url: object, site: object) -> tuple[str, str]:
-    """Return both as text, of which exactly one is empty."""
-    given = url or site
-    if (url and site) or not isinstance(given, str) or not given.strip():
-        raise BadRequest("Give either a 'url' or a 'site', as a string.")
-    address = Record.from_json({"url": given}).url or ""  # Held to the limits of a record's.
-    return (address, "") if url else ("", address)
-
-
-def _correction_json(correction: Correction) -> Json:
-    if isinstance(correction, PageCorrection):
-        return {"url": correction.url, "genres": list(correction.genres)}
-    return {"site": correction.site, "genres": list(correction.genres)}
 
 
 @blueprint.get("/genres")
@@ -182,40 +157,32 @@ def list_questions() -> Json:
             {"url": key, "title": library().title_of(key) or "", "score": score}
             for key, score in pages.items()
         ]
-        for kind, pages in vars(questions).items()
+        for kind, pages in questions._asdict().items()
     } | {"unread": library().own_genres.unread()}
+
+
+@blueprint.get("/answers")
+def list_answers() -> Json:
+    own = library().own_genres
+    genre = own.named(name).name if (name := inputs.text("genre")) else None
+    found = [each for each in _judgements_asked_for(own.answers) if isinstance(each, Answer)]
+    return {"answers": [_as_json(each) for each in found if genre in (None, each.genre)]}
 
 
 @blueprint.put("/answers")
 def put_answer() -> Json:
     body = inputs.json_body()
-    name, url = inputs.string_field(body, "genre"), inputs.string_field(body, "url")
-    genre, belongs = library().own_genres.named(name), inputs.boolean_field(body, "belongs")
-    library().own_genres.answer(genre.name, [url], belongs)
-    return {"genre": genre.name, "url": url, "belongs": belongs}
+    name, (kind, address) = inputs.string_field(body, "genre"), _page_or_site(body)
+    belongs = inputs.boolean_field(body, "belongs")
+    return _as_json(*library().own_genres.answer(name, [address], belongs, kind))
 
 
-@blueprint.get("/lenses")
-def list_lenses() -> Json:
-    return {"lenses": list(map(_lens_json, library().lenses.usable()))}
-
-
-@blueprint.put("/lenses")
-def put_lens() -> Json:
-    body = inputs.json_body()
-    return _lens_json(library().lenses.save(Lens.of(inputs.string_field(body, "name"), body)))
-
-
-@blueprint.delete("/lenses")
-def delete_lens() -> Json:
-    if not library().lenses.delete(inputs.required_text("name")):
-        raise NotFound("You have no lens of that name.")
+@blueprint.delete("/answers")
+def withdraw_answer() -> Json:
+    kind, address = _page_or_site(request.args)
+    if not library().own_genres.withdraw(inputs.required_text("genre"), address, kind):
+        raise NotFound(f"That {kind} has no answer of its own for that genre.")
     return {"removed": 1}
-
-
-def _lens_json(lens: Lens) -> Json:
-    is_built_in = any(lens.name == other.name for other in BUILT_IN)
-    return asdict(lens) | {"built_in": is_built_in}
 
 
 @blueprint.get("/health")
@@ -231,3 +198,27 @@ def health() -> Json:
 @blueprint.get("/openapi.json")
 def openapi() -> Response:
     return send_file("openapi.json")
+
+
+def _page_or_site(fields: Mapping[str, object]) -> tuple[Kind, str]:
+    url, site = fields.get("url"), fields.get("site")
+    given = url or site
+    if (url and site) or not isinstance(given, str) or not given.strip():
+        raise BadRequest("Give either a 'url' or a 'site', as a string.")
+    address = Record.from_json({"url": given}).url or ""  # Held to the limits of a record's.
+    return "page" if url else "site", address
+
+
+def _judgements_asked_for(every: Callable[[], Sequence[Judgement]]) -> Sequence[Judgement]:
+    """Return those in force for the request's page and site or, if it names neither, all."""
+    named: dict[Kind, str] = {"page": inputs.text("url"), "site": inputs.text("site")}
+    if not any(named.values()):
+        return every()
+    return [each for kind, it in named.items() if it for each in library().judgements_on(kind, it)]
+
+
+def _as_json(judgement: Judgement) -> Json:
+    address = {"url" if judgement.kind == "page" else "site": judgement.address}
+    if isinstance(judgement, Answer):
+        return {"genre": judgement.genre, **address, "belongs": judgement.belongs}
+    return {**address, "genres": list(judgement.genres)}

@@ -13,7 +13,7 @@ from server.view import View
 # The address names one of these, so that no link can put words of its own on the page.
 _CONFIRMATIONS = {
     "edited": "Your changes are saved.",
-    "restored": "This copy is now the one that is shown and searched.",
+    "restored": "This copy is now the one that is shown.",
     "erased": "The page is erased, with its copies, note and correction.",
     "gone": "That page was already erased.",
     "page": "Saved for this page.",
@@ -21,7 +21,11 @@ _CONFIRMATIONS = {
     "site-but-not-page": (
         "Saved for the site. This page keeps its own correction; undo that to follow the site."
     ),
+    "added": "Added to the genre. The other genres are as they were.",
+    "taken-out": "Taken out of the genre.",
+    "withdrawn": "The answer is withdrawn.",
     "undone": "The correction is undone.",
+    "changed": "That correction was changed meanwhile, so it is kept as you see it now.",
     "redone": "The correction is back.",
     "yes": "Saved as a yes.",
     "no": "Saved as a no.",
@@ -29,6 +33,10 @@ _CONFIRMATIONS = {
     "lens-saved": "The lens is saved.",
     "lens-deleted": "The lens is deleted.",
     "lenses-imported": "The lenses are imported.",
+    "rule-saved": "The rule is saved.",
+    "rule-removed": "Done.",
+    "list-saved": "The list is saved.",
+    "list-dropped": "The list is dropped.",
 }
 
 

@@ -11,22 +11,23 @@ import multiprocessing
 import random
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import cast
 
+from genrebase.addresses import near_key
 from genresift.exporting import save_entries
+from genretagger.corrections import PageCorrection
 from genretagger.genres import GenreList
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index.engine import indexer
-from index.entries import PageCorrection
+from index.entries import Added, page_key
 from index.library import Library
-from index.results import Added
 
 _SITES = 8
 _GENRES = ("blog", "faq", "poetry")
@@ -45,6 +46,9 @@ class PlainTagger:
 
     def tag(self, record: Record, page: object = None) -> Tagging:
         return Tagging.empty(record.id, record.url, _GENRES, "page")
+
+    def tag_all(self, records: Sequence[Record], pages: object = None) -> list[Tagging]:
+        return list(map(self.tag, records))
 
 
 @dataclass(frozen=True)
@@ -174,12 +178,13 @@ class Trial:
         on_disk = set(_WORD.findall(b"".join(map(Path.read_bytes, files)).decode("latin-1")))
         faults += [f"{word} is still on disk" for word in self._erased & (on_disk | stored)]
         for url, genres in self._genres.items():
-            if not (found := library.page_correction(url)) or found.genres[0] not in genres:
+            if not (found := library.correction_on("page", url)) or found.genres[0] not in genres:
                 faults.append(f"the correction of {url} is lost")
         for record in library.export():
             if isinstance(record, Record) and record.text:
                 hits = library.search(f'"{record.text}"', limit=100).hits
-                if record.url not in [hit.tagging.url for hit in hits]:
+                # Pages with the same text under near addresses are one hit.
+                if near_key(page_key(record)) not in [near_key(hit.key) for hit in hits]:
                     faults.append(f"{record.text} is not found")
         return faults
 

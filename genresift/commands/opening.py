@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from genresift.terminal import progress_bar, warn
 
 if TYPE_CHECKING:
+    from genretagger.own.snapshot import Snapshot
     from genretagger.tagger import Tagger
     from index.library import Library
     from index.storage import Storage
@@ -16,28 +17,32 @@ if TYPE_CHECKING:
 def open_library(model: Path | None) -> "Library":
     from genretagger.tagger import Tagger
     from index.library import Library
-    from index.store.folder import default_folder
+    from index.store.database import default_folder
 
     return Library(default_folder(), Tagger.load(model))
 
 
-def load_tagger(model: Path | None) -> "Tagger":
-    """Return the model with the user's own genres. No library is made where there is none."""
-    from genretagger.tagger import Tagger
+def load_own_genres() -> "Snapshot":
+    """Return the user's own genres as they are now. The store is not made, migrated or written."""
+    from genretagger.own.snapshot import Snapshot
     from index.errors import StoreError
-    from index.store.folder import default_folder, has_store
+    from index.store.database import default_folder, has_store
 
-    tagger = Tagger.load(model)
     if not has_store(default_folder()):
-        return tagger
-    from index.library import Library
+        return Snapshot()
+    from index.own_genres import read_snapshot
 
     try:
-        with Library(default_folder(), tagger) as library:
-            return library.own_genres.tagger()
+        return read_snapshot(default_folder())
     except StoreError as error:
         warn(f"Any genres of your own are left out. {error}")
-        return tagger
+        return Snapshot()
+
+
+def load_tagger(model: Path | None) -> "Tagger":  # SHIM
+    from genretagger.tagger import Tagger
+
+    return load_own_genres().tagger(Tagger.load(model))
 
 
 def catch_up_own_genres(library: "Library", jobs: int, beyond_needed: int | None = None) -> None:
@@ -47,7 +52,7 @@ def catch_up_own_genres(library: "Library", jobs: int, beyond_needed: int | None
 
 def open_storage() -> "Storage":
     from index.storage import Storage
-    from index.store.folder import default_folder
+    from index.store.database import default_folder
 
     return Storage(default_folder())
 

@@ -7,7 +7,7 @@ bring it back.
 import hashlib
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from genretagger.records import Record, clean_tags
 from index.entries import Details
@@ -54,11 +54,17 @@ def absorb(db: sqlite3.Connection, page: PageRow, other: Details) -> PageRow:
     return _write(db, page, merged)
 
 
-def edit(db: sqlite3.Connection, page: PageRow, details: Details) -> PageRow:
-    """Set a page's details to exactly these."""
+def edit(db: sqlite3.Connection, page: PageRow, changes: Mapping[str, object]) -> None:
+    """Set the details that `changes` names, as a record's JSON would. A blank date stays."""
+    fields = {name: changes[name] for name in Details._fields if name in changes}
+    given = of_record(Record.from_json(fields))
+    values = {name: getattr(given, name) for name in fields}
+    if given.saved == _NEVER:
+        values.pop("saved", None)
+    details = page.details._replace(**values)
     if dropped := set(_hashes(page.details)).difference(_hashes(details)):
         pages.dismiss(db, page.id, dropped)
-    return _write(db, page, details)
+    _write(db, page, details)
 
 
 def _write(db: sqlite3.Connection, page: PageRow, details: Details) -> PageRow:

@@ -2,21 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from genrebase.addresses import exact_key
 from genrebase.errors import RecordError
+from genretagger.corrections import Correction
 from genretagger.tagger import Tagger
-from index.entries import Entry, GenreEntry, Lens, PageCorrection, SiteCorrection
+from index.entries import Added, Entry, GenreEntry, Lens, page_key
 from index.errors import ForgottenError
-from index.fetch.fetcher import Fetcher
-from index.fetch.results import Fetched, Known, Unfetched
-from index.fetch.settings import FetchSettings
-from index.fetch.tasks import SavedPages
-from index.ingest import editing, removal
-from index.ingest.stream import Answer, add_stream
+from index.fetch.fetcher import Fetched, Fetcher, FetchSettings, Known, SavedPages, Unfetched
+from index.ingest.stream import Result, add_stream
 from index.readers.items import EntryItem, Item, Problem, RecordItem, Skipped
-from index.results import Added
+from index.store import pages
 from index.store.database import Database
 
 REMOVED = "removed before (name it by itself, or use --include-removed)"
@@ -33,13 +31,15 @@ class Summary:
     lenses: int = 0
     genres: int = 0
     other_lines: int = 0
-    """An export's earlier copies, other addresses, answers and removals."""
+    """An export's earlier copies, other addresses, answers, block rules and removals."""
     not_fetched_again: int = 0
     bookmarks: int = 0
     """Records with no content, which are stored as they are."""
     kept_aside: int = 0
     """New copies that are not the ones shown."""
     failed_but_kept: int = 0
+    outdated: int = 0
+    """Corrections and answers that were left out, as the library has newer ones."""
     keys: list[str] = field(default_factory=list)
     """Those of the pages among the `outcomes`."""
 
@@ -77,7 +77,7 @@ class Intake:
                 self._let_back(item)
                 if not (isinstance(item, RecordItem) and item.link):
                     yield item
-                elif removal.keeps_out(self._database, item.record):
+                elif self._is_forgotten(item):
                     yield Skipped(item.origin, REMOVED)
                 else:
                     links.append(item)
@@ -87,13 +87,26 @@ class Intake:
 
     def fetch(self, links: list[RecordItem], settings: FetchSettings, saved: SavedPages) -> None:
         with Fetcher(settings, saved) as fetcher:
-            pages = map(self._let_back, fetcher.fetch(links))
-            self._store(pages, lambda _: self._on_progress(fetcher.finished, fetcher.queued))
+            fetched = map(self._let_back, fetcher.fetch(links))
+            self._store(fetched, lambda _: self._on_progress(fetcher.finished, fetcher.queued))
 
     def _let_back(self, item: Fetched) -> Fetched:
-        if isinstance(item, RecordItem) and self._is_wanted_back(item):
-            removal.unforget(self._database, item.record)
+        if isinstance(item, RecordItem) and self._is_wanted_back(item) and self._is_forgotten(item):
+            with self._database.writing() as db:
+                pages.unforget(db, page_key(item.record))
         return item
+
+    def _is_forgotten(self, item: RecordItem) -> bool:
+        # One without a key is reported when it is stored.
+        with suppress(RecordError), self._database.reading() as db:
+            return pages.is_forgotten(db, page_key(item.record))
+        return False
+
+    def _mark_dead(self, url: str) -> None:
+        """Note that a page's address leads nowhere. The next copy of it clears that."""
+        with self._database.writing() as db:
+            if page := pages.find(db, exact_key(url)):
+                pages.set_dead(db, page.id, True)
 
     def _store(self, items: Iterator[Fetched], report: Callable[[int], None]) -> None:
         stream = add_stream(self._database, self._tagger, items, _entry_of, self._jobs)
@@ -102,7 +115,8 @@ class Intake:
                 self._count(item, answer)
                 report(done)
 
-    def _count(self, item: Fetched, answer: Answer | None) -> None:
+    def _count(self, item: Fetched, answer: Result | None) -> None:
+        self.summary.outdated += isinstance(answer, Added) and answer.is_outdated
         match item, answer:
             case Skipped(reason=reason), _:
                 self.summary.skipped[reason] += 1
@@ -114,10 +128,10 @@ class Intake:
                 self.summary.failed_but_kept += isinstance(answer, Added) and not link.has_copy
                 self._fail(link.problem)
                 if link.dead:
-                    editing.mark_dead(self._database, link.bookmark.url or "")
+                    self._mark_dead(link.bookmark.url or "")
             case RecordItem() | EntryItem() | Known() as refused, RecordError():
                 self._fail(Problem(refused.origin, str(answer)))
-            case EntryItem(entry=PageCorrection() | SiteCorrection()), _:
+            case EntryItem(entry=Correction()), _:
                 self.summary.corrections += 1
             case EntryItem(entry=Lens()), _:
                 self.summary.lenses += 1

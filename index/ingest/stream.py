@@ -1,44 +1,49 @@
-"""Adding a stream: one thread reads it, workers tag it, and the caller's thread commits it."""
+"""Adding a stream: one thread reads it, workers tag its batches, and the caller commits them."""
 
 import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import closing
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from genrebase.addresses import AddressError
 from genrebase.errors import RecordError, UnknownGenreError
 from genrebase.workers import Workers
+from genretagger.corrections import Correction
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index.engine.indexer import Indexer
-from index.entries import Correction, Entry, Fact, Lens, OtherCopy
-from index.errors import DamagedPageError, ForgottenError, NoSuchPageError
-from index.ingest import placing, writing
-from index.ingest.preparing import Keyed, Prepared, keyed, prepare
-from index.results import Added
-from index.store import own_genres
+from index.entries import Added, Entry, Fact, Lens, OtherCopy
+from index.errors import DamagedPageError, NoSuchPageError
+from index.ingest.captures import Capture, Prepared, prepare_all
+from index.ingest.writer import Writer, needs_preparing, write_fact
+from index.store import own_genres, pages
 from index.store.database import Database, savepoint
 
-_BATCH_ENTRIES = 100
-_BATCH_SECONDS = 0.25
+_BATCH_ENTRIES = 50
+_BATCH_CHARACTERS = 4_000_000
+_BATCH_SECONDS = 0.1
+_BATCHES_PER_JOB = 2
 
 Item = TypeVar("Item")
-Answer = Added | RecordError
+Result = Added | RecordError
+_Work = Capture | Fact | RecordError | None
 
 
-@dataclass(frozen=True)
-class _Job(Generic[Item]):
-    """An item on its way: what it holds to be written, if anything, and the work on that."""
+class _Batch(NamedTuple, Generic[Item]):
+    """Items with what each holds to be written, and the tagging of those at the places `due`."""
 
-    item: Item
-    entry: Keyed | Fact | RecordError | None
-    prepared: Future[Prepared] | None = None
+    items: list[tuple[Item, _Work]]
+    due: list[int]
+    prepared: Future[list[Prepared | RecordError]] | None
+
+    def is_ready(self) -> bool:
+        return self.prepared is None or self.prepared.done()
 
 
 def add_stream(
@@ -47,61 +52,89 @@ def add_stream(
     items: Iterable[Item],
     entry_of: Callable[[Item], Entry | None],
     jobs: int,
-) -> Generator[tuple[Item, Answer | None], None, None]:
-    """Yield each item, in order, once its entry is on disk. One that holds none has no answer."""
-
-    def start(item: Item) -> _Job[Item]:
-        if not isinstance(entry := entry_of(item), Record | OtherCopy):
-            return _Job(item, entry)
-        try:
-            incoming = keyed(entry)
-        except RecordError as error:
-            return _Job(item, error)
-        with database.reading() as db:
-            if placing.is_forgotten(db, incoming):
-                return _Job(item, ForgottenError())
-            is_due = placing.needs_preparing(db, incoming)
-        return _Job(item, incoming, workers.submit(prepare, incoming) if is_due else None)
-
+) -> Generator[tuple[Item, Result | None], None, None]:
+    """Yield each item, in order, once its entry is on disk. One that holds none has no result."""
     indexer = Indexer(database)
     indexing: Future[None] | None = None
+    batches: deque[_Batch[Item]] = deque()
     with (
         indexer.importing(),
         Workers(tagger, jobs) as workers,
-        closing(_Feed(items, start, workers.ahead)) as feed,
+        closing(_Feed((item, _work(entry_of(item))) for item in items)) as feed,
     ):
-        for batch in feed.batches():
-            yield from _commit(database, tagger, batch)
+        while batches or not feed.is_finished:
+            has_room = len(batches) < _BATCHES_PER_JOB * jobs
+            if taken := feed.take(wait=not batches) if has_room else []:
+                batches.append(_start(database, workers, taken))
+            if not batches or (taken and not batches[0].is_ready()):
+                continue
+            yield from _commit(database, tagger, batches.popleft())
             backlog = indexer.backlog()
             if indexing and (indexing.done() or backlog >= 2 * indexer.segment_pages):
                 indexing.result()
                 indexing = None
             elif not indexing and backlog >= indexer.segment_pages:
                 indexing = workers.submit(_write_full_segments, database.folder)
+        if feed.failure:
+            raise feed.failure
         if indexing:
             indexing.result()
     indexer.update()
 
 
+def _work(entry: Entry | None) -> _Work:
+    try:
+        return Capture.of(entry) if isinstance(entry, Record | OtherCopy) else entry
+    except RecordError as error:
+        return error
+
+
+def _start(
+    database: Database, workers: Workers[Tagger], items: list[tuple[Item, _Work]]
+) -> _Batch[Item]:
+    with database.reading() as db:
+        due = {
+            place: work
+            for place, (_, work) in enumerate(items)
+            if isinstance(work, Capture)
+            and needs_preparing(db, work)
+            and not pages.is_forgotten(db, work.key)
+        }
+    prepared = workers.submit(prepare_all, [*due.values()]) if due else None
+    if 2 * len(due) > _BATCH_ENTRIES:
+        workers.expect_much()
+    return _Batch(items, list(due), prepared)
+
+
 def _commit(
-    database: Database, tagger: Tagger, batch: list[_Job[Item]]
-) -> list[tuple[Item, Answer | None]]:
+    database: Database, tagger: Tagger, batch: _Batch[Item]
+) -> list[tuple[Item, Result | None]]:
+    prepared = dict(zip(batch.due, batch.prepared.result(), strict=True)) if batch.prepared else {}
     with database.writing() as db:
-        return [(job.item, _write(db, tagger, job)) for job in batch]
+        return [
+            (item, _write(db, tagger, work, prepared.get(place)))
+            for place, (item, work) in enumerate(batch.items)
+        ]
 
 
-def _write(db: sqlite3.Connection, tagger: Tagger, job: _Job[Item]) -> Answer | None:
-    if job.entry is None or isinstance(job.entry, RecordError):
-        return job.entry
+def _write(
+    db: sqlite3.Connection, tagger: Tagger, work: _Work, prepared: Prepared | RecordError | None
+) -> Result | None:
+    if isinstance(prepared, RecordError):
+        return prepared
+    if work is None or isinstance(work, RecordError):
+        return work
     try:
         with savepoint(db):
-            prepared = job.prepared.result() if job.prepared else None
-            added = writing.write(db, tagger, job.entry, prepared)
-        if named := _genres_named(job.entry):
+            if isinstance(work, Capture):
+                added = Writer(db, tagger, work, prepared).write()
+            else:
+                added = write_fact(db, tagger.genres, work)
+        if named := _genres_named(work):
             own_genres.beside(db, tagger.genres).resolve(named)
     except UnknownGenreError as error:
         # It may be a slip, or an export made with another model: neither may be lost in silence.
-        what = "this lens" if isinstance(job.entry, Lens) else "its correction"
+        what = "this lens" if isinstance(work, Lens) else "its correction"
         return RecordError(f"Saved, but this model cannot apply all of {what}. {error}")
     except RecordError as error:
         # Its traceback would keep the whole batch alive for as long as the caller keeps it.
@@ -111,12 +144,12 @@ def _write(db: sqlite3.Connection, tagger: Tagger, job: _Job[Item]) -> Answer | 
     return added
 
 
-def _genres_named(entry: object) -> tuple[str, ...]:
-    if isinstance(entry, Keyed):
-        return entry.record.correction or ()
-    if isinstance(entry, Lens):
-        return entry.show + entry.hide
-    return entry.genres if isinstance(entry, Correction) else ()
+def _genres_named(work: _Work) -> tuple[str, ...]:
+    if isinstance(work, Capture):
+        return work.record.correction or ()
+    if isinstance(work, Lens):
+        return work.show + work.hide
+    return work.genres if isinstance(work, Correction) else ()
 
 
 def _write_full_segments(_: Tagger, folder: Path) -> None:
@@ -126,64 +159,46 @@ def _write_full_segments(_: Tagger, folder: Path) -> None:
 
 
 class _Feed(Generic[Item]):
-    """A thread that reads the items and starts their jobs, so a slow source holds up no commit."""
+    """A thread that reads the items a little ahead, so that a slow source holds up no commit."""
 
-    def __init__(
-        self, items: Iterable[Item], start: Callable[[Item], _Job[Item]], ahead: int
-    ) -> None:
-        self._start = start
-        self._jobs: queue.Queue[_Job[Item] | None] = queue.Queue(ahead)
-        self._failure: BaseException | None = None
-        self._closed = False
-        self._working = threading.Lock()
+    def __init__(self, items: Iterable[tuple[Item, _Work]]) -> None:
+        self.is_finished = False
+        self.failure: BaseException | None = None
+        self._queue: queue.Queue[tuple[Item, _Work] | None] = queue.Queue(_BATCH_ENTRIES)
         threading.Thread(target=self._read, args=[items], daemon=True).start()
 
     def close(self) -> None:
         """Stop reading. The thread may be stuck in the source, so it is not waited for."""
-        with self._working:
-            self._closed = True
-        while not self._jobs.empty():
-            self._jobs.get()
+        self.is_finished = True
+        while not self._queue.empty():
+            self._queue.get()
 
-    def batches(self) -> Iterator[list[_Job[Item]]]:
-        """Yield the jobs, prepared and in order, as soon as there are enough or time is up."""
-        batch: list[_Job[Item]] = []
-        deadline = 0.0
-        while True:
-            if batch and (len(batch) >= _BATCH_ENTRIES or time.monotonic() >= deadline):
-                yield batch
-                batch = []
-            try:
-                job = self._jobs.get(timeout=_until(deadline) if batch else None)
-            except queue.Empty:
-                continue
-            if job is None:
-                break
-            if job.prepared:
-                if batch and not wait([job.prepared], _until(deadline)).done:
-                    yield batch
-                    batch = []
-                job.prepared.exception()
-            if not batch:
-                deadline = time.monotonic() + _BATCH_SECONDS
-            batch.append(job)
-        if batch:
-            yield batch
-        if self._failure:
-            raise self._failure
+    def take(self, *, wait: bool) -> list[tuple[Item, _Work]]:
+        """Return a batch, or what comes in a moment. With `wait`, that starts at the first item."""
+        batch: list[tuple[Item, _Work]] = []
+        characters, deadline = 0, None if wait else time.monotonic() + _BATCH_SECONDS
+        with suppress(queue.Empty):
+            while (
+                not self.is_finished
+                and len(batch) < _BATCH_ENTRIES
+                and characters < _BATCH_CHARACTERS
+            ):
+                pair = self._queue.get(timeout=deadline and max(deadline - time.monotonic(), 0))
+                deadline = deadline or time.monotonic() + _BATCH_SECONDS
+                if pair is None:
+                    self.is_finished = True
+                    break
+                batch.append(pair)
+                if isinstance(work := pair[1], Capture):
+                    characters += len(work.record.html or work.record.text or "")
+        return batch
 
-    def _read(self, items: Iterable[Item]) -> None:
+    def _read(self, items: Iterable[tuple[Item, _Work]]) -> None:
         try:
-            for item in items:
-                with self._working:
-                    if self._closed:
-                        return
-                    job = self._start(item)
-                self._jobs.put(job)
+            for pair in items:
+                if self.is_finished:
+                    return
+                self._queue.put(pair)
         except BaseException as error:
-            self._failure = error
-        self._jobs.put(None)
-
-
-def _until(deadline: float) -> float:
-    return max(0.0, deadline - time.monotonic())
+            self.failure = error
+        self._queue.put(None)

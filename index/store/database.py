@@ -1,8 +1,9 @@
-"""The SQLite file: its format, its transactions, and its failures as plain sentences."""
+"""The data folder and its SQLite file: format, transactions, erasing, and plain errors."""
 
 import errno
 import os
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -10,12 +11,15 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import platformdirs
+
 from genrebase.errors import UserError
 from index.errors import StoreError
-from index.store import erasing, migration
-from index.store.folder import STORE_FILE, make_private
+from index.store import migration
 
-FORMAT = 2
+FORMAT = 3
+STORE_FILE = "library.sqlite"
+
 _APPLICATION_ID = int.from_bytes(b"GSft")
 _BUSY_SECONDS = 60
 # Temporary files would hold pages outside the data folder.
@@ -23,28 +27,50 @@ _SETTINGS = ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL", "t
 _NO_ROOM_FOR_LOG_INDEX = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE)
 # Checking reads the whole file. In a larger one, damage is reported when it is met.
 _CHECK_AT_START_BYTES = 64 * 2**20
+_TABLES_WITH_TEXT = ("pages", "aliases", "judgements", "own_genres", "lenses", "superseded")
+
+
+def default_folder() -> Path:
+    """Return the folder that GENRESIFT_DATA names, or else the platform's place for user data."""
+    if named := os.environ.get("GENRESIFT_DATA"):
+        return Path(named).expanduser()
+    return platformdirs.user_data_path("genresift", appauthor=False)
+
+
+def has_store(folder: Path) -> bool:
+    return os.path.lexists(folder / STORE_FILE)
+
+
+def make_private(folder: Path) -> None:
+    """Create `folder` if need be, and close it to other accounts.
+
+    A folder that is there for everyone, such as /tmp, stays open; our files in it are private.
+    """
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    state = folder.stat()
+    is_ours = (
+        os.name == "posix" and state.st_uid == os.getuid() and not state.st_mode & stat.S_ISVTX
+    )
+    if is_ours and state.st_mode & 0o077:
+        folder.chmod(0o700)
 
 
 class Database:
-    """A pool of connections to one store, for any number of threads."""
+    """A pool of connections to one store, for any number of threads.
 
-    def __init__(self, folder: Path) -> None:
+    With `read_only`, a store is neither made nor migrated, and only its own genres can be read.
+    """
+
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         self.folder = folder
         self.path = folder / STORE_FILE
         self._idle: list[sqlite3.Connection] = []
         self._read_only: set[sqlite3.Connection] = set()
         self._connecting = threading.Lock()
+        self._mode = "ro" if read_only else "rw"
         try:
-            with self.plain_errors():
-                make_private(folder)
-                if not self.path.exists():
-                    self.path.touch(0o600)
-            with self.reading() as db:
-                found = self._format(db)
-            if found and self.size() <= _CHECK_AT_START_BYTES:
-                self.check()
-            if found < FORMAT:
-                self._upgrade()
+            if not read_only:
+                self._prepare()
         except StoreError:
             self.close()
             raise
@@ -73,13 +99,36 @@ class Database:
             if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise self._damaged()
 
+    def format(self) -> int:
+        """Return the store's format, or 0 for a new file, and refuse what cannot be read."""
+        with self.reading() as db:
+            return self._format(db)
+
+    def pending_removal(self) -> int | None:
+        """Return the revision of the latest removal, unless its traces are erased."""
+        with self.reading() as db:
+            return db.execute("SELECT removed_at FROM state").fetchone()[0]
+
+    def finish_removal(self, revision: int) -> None:
+        with self.writing() as db:
+            db.execute("UPDATE state SET removed_at = NULL WHERE removed_at = ?", [revision])
+
     def scrub(self) -> bool:
-        """Leave no copy of a deleted row in the files, and say whether that was possible now."""
+        """Leave no copy of a deleted row in the files, and say whether that was possible now.
+
+        SQLite zeroes a deleted row, but not its copies in the write-ahead log, nor the strays that
+        it leaves when it moves rows between blocks. The rows of `contents` and `profiles` never
+        move, and the other tables that hold text are small, so writing those anew is enough.
+        """
         self._empty_log()  # On a nearly full disk, that makes room.
         with self._without_foreign_keys() as db:
-            erasing.rewrite_tables(db)
+            for table in _TABLES_WITH_TEXT:
+                db.execute(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
+                db.execute(f"DELETE FROM {table}")
+                db.execute(f"INSERT INTO {table} SELECT * FROM kept")
+                db.execute("DROP TABLE kept")
         with self.plain_errors(), closing(self._connect()) as db:
-            if erasing.is_mostly_free(db):
+            if _is_mostly_free(db):
                 db.execute("PRAGMA temp_store = FILE")  # It may not fit in memory.
                 with suppress(sqlite3.OperationalError):  # Nor on the disk.
                     db.execute("VACUUM")
@@ -105,8 +154,17 @@ class Database:
                 raise self._full() from error
             raise self._unusable(str(error)) from error
 
+    def _prepare(self) -> None:
+        with self.plain_errors():
+            make_private(self.folder)
+            if not self.path.exists():
+                self.path.touch(0o600)
+        if (found := self.format()) and self.size() <= _CHECK_AT_START_BYTES:
+            self.check()
+        if found < FORMAT:
+            self._upgrade()
+
     def _format(self, db: sqlite3.Connection) -> int:
-        """Return the store's format, or 0 for a new file, and refuse what cannot be read."""
         [application] = db.execute("PRAGMA application_id").fetchone()
         [version] = db.execute("PRAGMA user_version").fetchone()
         if application != _APPLICATION_ID:
@@ -128,12 +186,12 @@ class Database:
         with self._without_foreign_keys() as db:
             if (found := self._format(db)) == FORMAT:
                 return  # Another process was quicker.
-            if found == 1:
-                migration.set_aside_format_1(db)
+            if found:
+                migration.set_aside(db, found)
             for statement in schema.split(";\n"):
                 db.execute(statement)
-            if found == 1:
-                migration.move_format_1(db)
+            if found:
+                migration.move(db, found)
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {FORMAT}")
         self._empty_log()
@@ -185,7 +243,8 @@ class Database:
                 return None
             raise
 
-    def _connect(self, options: str = "mode=rw") -> sqlite3.Connection:
+    def _connect(self, options: str = "") -> sqlite3.Connection:
+        options = options or f"mode={self._mode}"
         db = sqlite3.connect(
             f"file:{quote(os.fsencode(self.path), safe='')}?{options}",
             uri=True,
@@ -196,7 +255,9 @@ class Database:
         try:
             for setting in _SETTINGS:
                 db.execute(f"PRAGMA {setting}")
-        except sqlite3.Error:
+            if self._mode == "ro" and self._format(db) == 2:
+                migration.overlay_format_2(db)
+        except (sqlite3.Error, StoreError):
             db.close()
             raise
         return db
@@ -227,6 +288,11 @@ def savepoint(db: sqlite3.Connection) -> Iterator[None]:
         db.execute("RELEASE step")
         raise
     db.execute("RELEASE step")
+
+
+def _is_mostly_free(db: sqlite3.Connection) -> bool:
+    query = "SELECT 2 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count"
+    return bool(db.execute(query).fetchone()[0])
 
 
 def _enable_log(db: sqlite3.Connection) -> None:

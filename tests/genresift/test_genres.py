@@ -3,7 +3,6 @@ import json
 import pytest
 
 from genresift.demo import demo_records
-from index.own import teaching
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, changelog
 from tests.corpora import write_records
 from tests.genresift.running import run
@@ -11,7 +10,7 @@ from tests.genresift.running import run
 
 @pytest.fixture(autouse=True)
 def loaded_once(tagger, tmp_path, monkeypatch):
-    monkeypatch.setattr(type(tagger), "load", lambda path=None: tagger)
+    monkeypatch.setattr(type(tagger), "load", lambda *_, **__: tagger)
     monkeypatch.chdir(tmp_path)
 
 
@@ -45,9 +44,9 @@ def test_a_genre_from_examples_tags_what_is_classified_and_added(tmp_path, data_
 
 
 def test_only_a_search_for_the_genre_waits_for_every_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(teaching, "SAMPLE_PAGES", 0)
-    monkeypatch.setattr(teaching, "_READ_AT_ONCE", 0)
-    monkeypatch.setattr("index.ingest.upkeep.Upkeep.go_through", lambda *_: None)
+    monkeypatch.setattr("index.own_genres.SAMPLE_PAGES", 0)
+    monkeypatch.setattr("index.own_genres._READ_AT_ONCE", 1)
+    monkeypatch.setattr("index.ingest.maintenance.Maintenance.start", lambda *_: None)
     run("add", file_of(tmp_path, "saved.jsonl", UNJUDGED))
     added = run("genres", "add", "Changelog", file_of(tmp_path, "examples.jsonl", EXAMPLES))
     assert "3 saved pages still to read" in added.stderr
@@ -58,7 +57,9 @@ def test_only_a_search_for_the_genre_waits_for_every_page(tmp_path, monkeypatch)
 def test_a_genre_without_examples_holds_what_is_put_in_it():
     assert "holds only what you put in it" in run("genres", "add", "spam").stdout
     assert run("corrections", "set", "--site", "junk.example", "spam").exit_code == 0
-    assert run("corrections", "list").stdout == "site  junk.example  Spam\n"
+    assert run("corrections", "list").stdout == "site  junk.example  + Spam\n"
+    assert "+ Spam" in run("corrections", "undo", "--site", "junk.example").stderr
+    assert run("corrections", "undo", "--site", "junk.example", "spam").exit_code == 0
     assert run("genres", "list").stdout.splitlines()[-1].split()[:2] == ["Spam", "spam"]
     assert "It needs 3" in run("genres", "add", "spam", "--learn").stdout
 

@@ -56,6 +56,21 @@ class TestWithPages:
         removed = run("remove", "example.com/ode", "--site", "example.org")
         assert (removed.exit_code, removed.stdout) == (0, "Removed 2 pages.\n")
 
+    def test_remove_offers_a_near_address_and_asks_before_a_site_erases_many_pages(self):
+        missed = run("remove", "example.com/ode#end")
+        assert (missed.exit_code, "mean https://example.com/ode?" in missed.stderr) == (1, True)
+        refused = run("remove", "--site", "com,org")
+        assert (refused.exit_code, "Erase the 2 pages" in refused.stdout) == (1, True)
+        assert run("remove", "--site", "com,org", "--yes").stdout == "Removed 2 pages.\n"
+
+    def test_remove_takes_a_folder_with_the_files_that_are_gone_from_it(self, tmp_path):
+        for name in ("notes/a.md", "notes/deep/b.md", "notes2/c.md"):
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(name)
+        run("add", tmp_path / "notes", tmp_path / "notes2")
+        (tmp_path / "notes/deep/b.md").unlink()
+        assert run("remove", tmp_path / "notes", "--yes").stdout == "Removed 2 pages.\n"
+
     def test_remove_takes_a_file_even_one_that_is_gone(self, tmp_path):
         note, saved = tmp_path / "note.md", tmp_path / "saved.html"
         note.write_text("Walrus")

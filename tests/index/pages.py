@@ -10,7 +10,7 @@ from whoosh.index import open_dir
 
 from genretagger.genres import GenreList
 from genretagger.records import Record
-from index.results import Added
+from index.entries import Added
 
 
 def page(name, text, genres=None, *, title=None):
@@ -34,7 +34,8 @@ def fill(library, entries, **options):
 
 def undated(entries):
     """The entries without the dates that the library gave them."""
-    return [replace(e, saved=None, captured=None) if isinstance(e, Record) else e for e in entries]
+    dates = dict.fromkeys(["saved", "captured", "corrected"])
+    return [replace(each, **dates) if isinstance(each, Record) else each for each in entries]
 
 
 def found(library, query="", **options):
@@ -92,5 +93,5 @@ class LengthTagger:
         scores = {name: float(name == genre) for name in self.genres.names}
         return replace(self._tagger.tag(record, page), genres=[genre], scores=scores)
 
-    def tag_all(self, records):
+    def tag_all(self, records, pages=None):
         return list(map(self.tag, records))

@@ -6,11 +6,10 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from genretagger.corrections import PageCorrection
 from genretagger.records import Record
 from index.engine import analysis, indexer
-from index.entries import PageCorrection
 from index.errors import StoreError
-from index.ingest import retagging
 from index.library import Library
 from index.storage import Storage
 from index.store.database import Database
@@ -55,8 +54,14 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("in_use", [False, pytest.param(True, marks=posix_only)])
-@pytest.mark.parametrize("damage", DAMAGE)
+# Only the postings of an open segment are still read.
+IN_USE = ["deleted", "postings emptied", "postings scrambled"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "in_use"),
+    [(it, False) for it in DAMAGE] + [pytest.param(it, True, marks=posix_only) for it in IN_USE],
+)
 def test_a_damaged_index_changes_no_answer_and_is_rebuilt(folder, tagger, damage, in_use):
     with Library(folder, tagger) as running, Library(folder, tagger) as fresh:
         before = running.search('"the harbour"')
@@ -111,7 +116,7 @@ def test_a_store_restored_from_a_backup_is_not_searched_through_a_later_index(fo
         (lambda path: overwrite(path, 0), "is damaged"),
         (lambda path: overwrite(path, 4096 * 4), "is damaged"),
         (lambda path: os.truncate(path, 10_000), "is damaged"),
-        (lambda path: sql(path.parent, "PRAGMA user_version = 3"), "newer Genresift"),
+        (lambda path: sql(path.parent, "PRAGMA user_version = 99"), "newer Genresift"),
         (lambda path: sql(path.parent, "PRAGMA application_id = 5"), "another program"),
     ],
 )
@@ -210,12 +215,12 @@ def test_a_disk_that_fills_while_the_index_is_written_leaves_it_searchable(libra
     gc.collect()
 
 
-def test_a_chore_that_fails_is_logged_once_and_names_no_page(folder, tagger, monkeypatch, caplog):
-    def fail(database, tagger, jobs):
-        raise KeyError(numbered(1)[0].url)
+def test_a_task_that_fails_is_logged_once_and_names_no_page(folder, tagger, caplog):
+    class Failing(LengthTagger):
+        def tag_all(self, records, pages):
+            raise KeyError(records[0].url)
 
-    monkeypatch.setattr(retagging, "retag", fail)
-    with Library(folder, LengthTagger(tagger)) as library:
+    with Library(folder, Failing(tagger)) as library:
         assert [library.search("harbour").total for _ in range(2)] == [12, 12]
     [message] = caplog.messages
     assert message.startswith("Tagging failed, and will be tried again. KeyError")

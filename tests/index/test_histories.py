@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genresift.benchmark.kills import PlainTagger, Trial
+from genretagger.corrections import PageCorrection
 from genretagger.records import Record
-from index.entries import PageCorrection, entry_from_json
+from index.entries import entry_from_json
 from index.library import Library
 from tests.index.pages import fill, sql
 

@@ -12,7 +12,7 @@ import server.app  # noqa: F401
 from genresift.cli import main
 from genretagger.tagger import Tagger
 from index.engine import indexer
-from index.ingest import stream, upkeep
+from index.ingest import maintenance, stream
 from index.library import Library
 from tests.index.pages import page
 
@@ -27,7 +27,7 @@ def entry(name):
 def keep_the_index_busy():
     """Write segments every few pages, so that kills fall there as often as in a commit."""
     indexer.SEGMENT_PAGES = 16
-    stream._BATCH_ENTRIES = upkeep._SAVES_PER_SEGMENT = 4
+    stream._BATCH_ENTRIES = maintenance._SAVES_PER_SEGMENT = 4
 
 
 def endless(prefix):

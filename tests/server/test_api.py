@@ -127,6 +127,11 @@ def test_a_page_is_saved_updated_and_forgotten(client):
     )
     assert [hit["url"] for hit in search(client, q="pumpernickel")["hits"]] == [RYE["url"]]
 
+    for method in ("GET", "PATCH", "DELETE"):
+        near = client.open(
+            "/pages", method=method, query_string={"url": RYE["url"] + "#x"}, json={}
+        )
+        assert (near.status_code, near.json["near"]) == (404, [RYE["url"]])
     assert client.delete("/pages", query_string={"url": RYE["url"]}).json == {"removed": 1}
     assert search(client, q="pumpernickel")["total"] == 0
 
@@ -179,18 +184,26 @@ def test_corrections_apply_at_once_are_listed_and_can_be_undone(client):
         return client.get("/corrections", query_string=where).json["corrections"]
 
     original = genres()
-    site = client.put("/corrections", json={"site": SONNET, "genres": ["Forum"]}).json
+    site = client.put(
+        "/corrections", json={"site": "https://encyclopedia.example.org/", "genres": ["Forum"]}
+    ).json
     assert site == {"site": "encyclopedia.example.org", "genres": ["community"]}
     assert genres() == ["community"]
     assert listed(url=SONNET) == []
 
-    page = client.put("/corrections", json={"url": SONNET + "#Metre", "genres": []}).json
+    page = client.put("/corrections", json={"url": SONNET + "?utm_source=x", "genres": []}).json
     assert page == {"url": SONNET, "genres": []}
     assert genres() == []
     assert listed() == listed(url=SONNET, site=SONNET) == [page, site]
     assert listed(site=SONNET) == [site]
 
-    client.delete("/corrections", query_string={"url": SONNET})
+    assert listed(url=SONNET + "#Metre") == [page]
+    for status, where in [
+        (404, {"url": SONNET + "#Metre"}),
+        (409, {"url": SONNET, "genres": "faq"}),
+        (200, {"url": SONNET, "genres": ""}),
+    ]:
+        assert client.delete("/corrections", query_string=where).status_code == status
     assert genres() == ["community"]
     client.delete("/corrections", query_string={"site": site["site"]})
     assert genres() == original

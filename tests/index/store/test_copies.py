@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from index.store import copies, openings
+from index.store import copies
 
 text = st.text(' ",\\]a\né😀', max_size=30)
 request = st.tuples(st.integers(0, 2), st.none() | st.integers(1, 30))
@@ -16,13 +16,13 @@ request = st.tuples(st.integers(0, 2), st.none() | st.integers(1, 30))
 def opened(packed):
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE TABLE contents (id INTEGER PRIMARY KEY, text, record)")
-        yield openings.Openings(db, copies.add_contents(db, packed, b""))
+        yield copies.Openings(db, copies.add_contents(db, packed, b""))
 
 
 @settings(max_examples=200)
 @given(st.tuples(text, text, text), st.lists(request, min_size=1), st.integers(1, 20))
 def test_each_start_is_true_and_long_enough(texts, requests, step):
-    with opened(copies.pack(texts)) as reader, patch.object(openings, "_FIRST_BYTES", step):
+    with opened(copies.pack(texts)) as reader, patch.object(copies, "_FIRST_BYTES", step):
         for number, characters in requests:
             start = reader.read(number, characters)
             assert texts[number].startswith(start)

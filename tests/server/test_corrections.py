@@ -1,6 +1,7 @@
 import pytest
 
 from genresift.demo import demo_records
+from genretagger.corrections import PageCorrection, SiteCorrection
 from index.library import Library
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED
 from tests.index.pages import fill
@@ -14,19 +15,58 @@ def library(data_folder, tagger):
         yield library
 
 
-def correct(client, record, **fields):
-    return submit(
-        client, get(client, "/correct", url=record.url), "main form:has(.choices)", **fields
-    )
+def put_in(client, record, **fields):
+    return submit(client, get(client, "/correct", url=record.url), "form.naming", **fields)
+
+
+def test_the_form_lists_the_likeliest_genres_first(client, library):
+    tagging = library.read(EXAMPLES[0].url).tagging
+    form = get(client, "/correct", url=EXAMPLES[0].url)
+    names = [box.attributes["value"] for box in form.css(".choice input")]
+    assert sorted(names) == sorted(tagging.scores)
+    assert names[: len(tagging.genres)] == tagging.genres
+    scores = [tagging.scores[box.attributes["value"]] for box in form.css(".other-genres input")]
+    assert max(scores) < 0.05
+
+
+def test_a_site_is_put_in_an_own_genre_and_taken_out_with_no_correction(client, library):
+    url = EXAMPLES[0].url
+    models = library.read(url).tagging.genres
+    put_in(client, EXAMPLES[0], name="Spam", scope="site")
+    assert (library.read(url).tagging.genres, library.corrections()) == (["spam", *models], [])
+    assert words(get(client, "/my/genre", name="spam"), "#sites + ul span") == ["wren.example"]
+    form = get(client, "/correct", url=url)
+    assert words(form, ".own-genres button") == [
+        "Take out this page",
+        "Take out all of wren.example",
+    ]
+    submit(client, form, ".own-genres form", name="spam", scope="page")
+    assert library.read(url).tagging.genres == models
+
+
+def test_undo_and_put_back_in_a_stale_tab_keep_the_newer_correction(client, library):
+    library.correct(SiteCorrection("a.example", ("faq",)))
+    stale = get(client, "/corrected")
+    undone = submit(client, stale, ".corrections form")
+    newer = library.correct(SiteCorrection("a.example", ("blog",)))
+    for tab in (stale, undone):
+        assert (
+            "changed meanwhile"
+            in words(submit(client, tab, ".corrections form"), ".confirmation")[0]
+        )
+        assert library.corrections() == [newer]
 
 
 def test_a_genre_begins_in_the_correction_form_and_improves_by_answers(client, library):
-    correct(client, EXAMPLES[0], genres="blog", name="Change log", learns="on")
+    library.correct(PageCorrection(UNJUDGED[0].url, ("faq",)))
+    library.correct(PageCorrection(EXAMPLES[0].url, ("blog",)))
+    put_in(client, EXAMPLES[0], name="Change log", learns="on")
     assert words(get(client, "/", q=EXAMPLES[0].url), ".hit .chip") == ["Blog", "Change log"]
     screen = get(client, link(get(client, "/my/genres"), ".cards a"))
     assert words(screen, ".lead")[0].startswith("It needs 3 saved examples")
-    correct(client, EXAMPLES[1], genres="change-log")
-    correct(client, EXAMPLES[2], name="change LOG")
+    assert words(screen, "#answers .aside") == ["1 yes, 0 no"]
+    put_in(client, EXAMPLES[1], name="change-log")
+    put_in(client, EXAMPLES[2], name="change LOG")
 
     results = get(client, "/", genre="Change log")
     assert words(results, ".summary") == ["6 pages in Change log"]
@@ -35,9 +75,11 @@ def test_a_genre_begins_in_the_correction_form_and_improves_by_answers(client, l
     assert {first, *rest} == {record.title for record in UNJUDGED}
     screen = submit(client, screen, "#likeliest + ul form", answer="no")
     assert first not in words(screen, ".questions h2")
-    assert words(screen, ".answers li")[0] == f"No {first} Change to yes"
+    assert words(screen, ".answers li")[0] == f"No {first} Change to yes Withdraw"
     assert first not in words(get(client, "/", genre="change-log"), ".hit h2")
-    screen = submit(client, screen, ".answers form", answer="yes")
+    screen = submit(client, screen, ".answers form", answer="withdraw")
+    assert words(screen, "#likeliest + ul h2")[0] == first
+    screen = submit(client, screen, "#likeliest + ul form", answer="yes")
     assert words(screen, "#answers .aside") == ["4 yes, 0 no"]
 
     screen = submit(client, screen, ".tools > form")
@@ -49,9 +91,8 @@ def test_a_genre_begins_in_the_correction_form_and_improves_by_answers(client, l
 
 
 def test_a_bad_name_loses_nothing_of_the_form(client, library):
-    form = correct(client, EXAMPLES[0], genres="faq", name="<b>, c")
+    form = put_in(client, EXAMPLES[0], name="<b>, c")
     assert "starts with a letter" in words(form, ".problem")[0]
-    assert [box.attributes["value"] for box in form.css(".choice [checked]")] == ["faq"]
     assert form.css_first(".naming input").attributes["value"] == "<b>, c"
     assert (library.corrections(), library.genres().own) == ([], ())
     listed = submit(client, get(client, "/my/genres"), "form.naming", name="News")
@@ -73,6 +114,13 @@ def test_the_api_adds_teaches_and_removes_a_genre(client):
     assert "change-log" in result["genres"]
     assert failed["scores"].keys() == result["scores"].keys()
     assert "change-log" in client.post("/pages", json=UNSAVED.to_json()).json["genres"]
+
+    site = {"genre": "change-log", "site": "wren.example/changes", "belongs": False}
+    assert client.put("/answers", json=site).json == site
+    where = {"url": EXAMPLES[0].url, "site": EXAMPLES[0].url}
+    of_page, of_site = client.get("/answers", query_string=where).json["answers"]
+    assert (of_page["belongs"], of_site) == (True, site)
+    assert [client.delete("/answers", query_string=site).status_code for _ in "12"] == [200, 404]
 
     for status, body in [
         (400, {"genre": "change-log", "url": UNSAVED.url, "belongs": "no"}),

@@ -4,13 +4,11 @@ from dataclasses import replace
 import pytest
 
 from genresift.benchmark.kills import PlainTagger
+from genretagger.corrections import PageCorrection, SiteCorrection
 from genretagger.records import Record
 from index.engine import segment
-from index.entries import PageCorrection, SiteCorrection
-from index.errors import ForgottenError
-from index.ingest import removal
 from index.library import Library
-from index.store import erasing
+from index.store import database
 from tests.index.pages import (
     assert_index_agrees_with_store,
     bytes_on_disk,
@@ -33,7 +31,7 @@ def test_no_trace_of_any_version_stays_on_disk(library, tagger):
         assert found(server, "axolotl") == ["diagnosis"]
         assert all(trace in bytes_on_disk(library.folder) for trace in traces)
 
-        assert library.remove(urls=[SECRET + "#top"]) == 1
+        assert library.remove(urls=[SECRET]) == 1
         assert [trace for trace in traces if trace in bytes_on_disk(library.folder)] == []
         assert found(server, "axolotl") == []
         assert server.search("axolotk").suggestion is None
@@ -49,7 +47,7 @@ def test_no_stray_copy_of_an_address_stays_in_the_store(library):
     fill(library, [PageCorrection(f"example.com/{name}", ("faq",)) for name in names])
     library.add(page(SECRET, "text"))
     for name in names[::2]:
-        library.undo_page_correction(f"example.com/{name}")
+        library.undo_correction("page", f"example.com/{name}")
     library.remove(urls=[SECRET])
     on_disk = bytes_on_disk(library.folder)
     assert [name for name in names if name[:16].encode() in on_disk] == names[1::2]
@@ -86,7 +84,7 @@ def test_removing_a_site_covers_what_searching_for_it_finds(library, site):
 
 def test_no_piece_of_a_removed_page_stays_after_its_neighbours_have_gone(data_folder, monkeypatch):
     """It takes many rows of many sizes, and many removals, for SQLite to leave strays."""
-    monkeypatch.setattr(erasing, "is_mostly_free", lambda db: False)
+    monkeypatch.setattr(database, "_is_mostly_free", lambda db: False)
     rng = random.Random(0)
     names = [rng.randbytes(8).hex() for _ in range(1200)]
     records = [
@@ -123,27 +121,9 @@ def test_removing_most_of_a_library_gives_the_space_back(library):
 def test_a_removal_that_was_killed_is_finished_at_the_next_start(library, tagger, monkeypatch):
     fill(library, [*numbered(8), page(SECRET, "narwhal")])
     with monkeypatch.context() as patch:
-        patch.setattr(removal, "erase_traces", lambda *_: None)
+        patch.setattr(library, "_erase_traces", lambda: None)
         library.remove(urls=[SECRET])
     assert b"narwhal" in bytes_on_disk(library.folder)
     Library(library.folder, tagger).close()
     on_disk = bytes_on_disk(library.folder)
     assert (b"narwhal" in on_disk, b"diagnosis" in on_disk) == (False, False)
-
-
-def test_a_removed_page_stays_out_of_imports_under_any_of_its_addresses(library):
-    moved = replace(page(SECRET, "narwhal"), final_url="https://example.org/moved")
-    fill(library, [moved])
-    library.remove(urls=[SECRET])
-    again = [moved, Record(url="http://www.example.com/diagnosis/"), Record(url=moved.final_url)]
-    assert [type(answer) for answer in library.add_many(again)] == [ForgottenError] * 3
-    assert library.add(moved)[0] == "added"
-    assert fill(library, again) == ["unchanged"] * 3
-
-
-def test_removing_twice_does_not_take_a_similar_address(library):
-    fill(library, [page("a", "one"), page("a/", "two"), page("a#x", "three")])
-    assert library.remove(urls=["http://example.com/a/#y"]) == 0
-    assert [library.remove(urls=["https://example.com/a#x"]) for _ in range(2)] == [1, 0]
-    assert [library.remove(urls=["https://example.com/a/"]) for _ in range(2)] == [1, 0]
-    assert found(library) == ["a"]

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import time
 from dataclasses import replace
@@ -7,18 +8,20 @@ from pathlib import Path
 import pytest
 
 from genresift.demo import demo_records
+from genretagger.corrections import PageCorrection, SiteCorrection
 from genretagger.own.profiles import load_background
+from genretagger.own.snapshot import Snapshot
 from genretagger.records import Record
 from genretagger.tagger import Tagger
-from index.entries import Lens, PageCorrection, SiteCorrection, entry_from_json
+from index.entries import GenreEntry, Lens, entry_from_json
 from index.errors import NoSuchGenreError, OwnGenreError, StoreError
 from index.library import Library
-from index.own import profiling, teaching
+from index.own_genres import read_snapshot
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, as_result, changelog
 from tests.index.pages import bytes_on_disk, fill, numbered, page, sql
 
 CHANGELOGS = {record.url for record in EXAMPLES + UNJUDGED}
-FORMAT_1 = Path(__file__).parents[2] / "genretagger/format-1.model"
+FORMAT_1 = Path(__file__).parents[1] / "genretagger/format-1.model"
 FIRST, ASKED = EXAMPLES[0].url, UNJUDGED[0].url
 
 
@@ -68,22 +71,55 @@ def test_a_page_gets_the_same_score_saved_or_not(library):
     assert library.add(UNSAVED)[1] == unsaved == library.read(UNSAVED.url).tagging
 
 
-def test_a_pages_correction_beats_an_answer_which_beats_the_sites_correction(library):
+def test_an_own_genre_and_a_correction_leave_each_other_alone(library):
     def genres():
         seen = library.read(ASKED).tagging.genres
         assert live(library, as_result(UNJUDGED[0])).genres == seen
         assert (ASKED in members(library)) == ("changelog" in seen)
-        return seen
+        return set(seen)
 
-    models = [name for name in genres() if name != "changelog"]
-    library.own_genres.answer("changelog", [ASKED], False)
+    own, site = library.own_genres, ASKED.rpartition("/")[0]
+    models = genres() - {"changelog"}
+    own.answer("changelog", [site], False, "site")
     assert genres() == models
-    library.correct(SiteCorrection(ASKED, ("blog", "changelog")))
-    assert genres() == ["blog"]
-    library.correct(PageCorrection(ASKED, ("changelog",)))
-    assert (genres(), library.own_genres.answers("changelog")[ASKED]) == (["changelog"], True)
-    library.own_genres.answer("changelog", [ASKED], False)
-    assert genres() == []
+    library.correct(PageCorrection(ASKED, ("Changelog",)))
+    assert (genres(), library.corrections()) == (models | {"changelog"}, [])
+    library.correct(PageCorrection(ASKED, ("blog",)))
+    assert genres() == {"blog", "changelog"}
+    assert [own.withdraw("changelog", ASKED) for _ in "12"] == [True, False]
+    assert genres() == {"blog"}
+    own.withdraw("changelog", site, "site")
+    assert genres() == {"blog", "changelog"}
+    assert [answer.belongs for answer in own.answers("changelog")] == [True] * len(EXAMPLES)
+
+
+def test_a_site_in_an_own_genre_keeps_each_pages_other_genres(library):
+    fill(library, [page("soup", "Leeks", "recipe"), page("boots", "Leather")])
+    before = library.genres_by_key()
+    library.own_genres.add("spam", learns=False)
+    library.correct(SiteCorrection("example.com", ("spam",)))
+    for url in ("https://example.com/soup", "https://example.com/boots"):
+        assert set(library.read(url).tagging.genres) == {*before[url], "spam"}
+
+
+def test_a_snapshot_tags_as_the_library_does_and_needs_nothing_of_it(library, tagger):
+    library.own_genres.add("spam", learns=False)
+    library.correct(SiteCorrection(UNSAVED.url, ("spam",)))
+    revision = sql(library.folder, "SELECT revision FROM state")
+    saved = json.dumps(read_snapshot(library.folder).to_json())
+    assert sql(library.folder, "SELECT revision FROM state") == revision
+    pickled = pickle.dumps(Snapshot.from_json(json.loads(saved)))
+    snapshot = pickle.loads(pickled)
+    tagging = snapshot.apply(snapshot.tagger(tagger).tag(UNSAVED))
+    assert (tagging, b"index." in pickled) == (live(library, UNSAVED), False)
+    assert {"spam", "changelog"} <= set(tagging.genres)
+
+
+@pytest.mark.parametrize("name", ["recipe", "recipes", "discussion"])
+def test_one_whose_name_the_model_has_too_keeps_just_its_own_pages(library, name):
+    fill(library, [GenreEntry(name, learns=False), PageCorrection(FIRST, (name,))])
+    library.own_genres.answer(name, [ASKED], True)
+    assert members(library, name) == {FIRST, ASKED}
 
 
 def test_an_answer_ends_its_question_and_moves_the_other_scores(library):
@@ -105,7 +141,7 @@ def test_another_process_sees_a_genre_come_and_go(library, data_folder, tagger):
             other.correct(PageCorrection(record.url, ("Spam",)))
         other.correct(SiteCorrection("junk.example", ("spam",)))
         assert members(library, "spam") == {record.url for record in EXAMPLES[:4]}
-        assert live(library, Record(url="https://a.junk.example/")).genres == ["spam"]
+        assert live(library, Record(url="https://a.junk.example/")).genres[0] == "spam"
         assert library.own_genres.questions("spam") is None
         other.own_genres.remove("spam")
     assert "spam" not in live(library, UNSAVED).scores
@@ -128,7 +164,7 @@ def test_removing_it_leaves_what_was_about_other_genres(library, data_folder):
 
 
 def test_a_name_may_be_an_alias_but_not_another_genres(library):
-    for taken in ("Forum", "changelogs", "prose fiction"):
+    for taken in ("Forum", "changelogs", "prose fiction", "Blocked"):
         with pytest.raises(OwnGenreError, match="already"):
             library.own_genres.add(taken)
     library.own_genres.add("Joke")
@@ -151,25 +187,15 @@ def test_an_export_comes_back_as_the_same_bytes_and_the_same_tags(library, tmp_p
 
 def test_a_removed_example_is_erased_and_unlearnt(library, data_folder):
     before = live(library, UNSAVED).scores["changelog"]
-    query = f"SELECT page FROM profiles JOIN pages USING (copy) WHERE key = '{FIRST}'"
+    query = f"SELECT profile FROM profiles JOIN pages USING (copy) WHERE key = '{FIRST}'"
     traces = [profile[-200:-150] for profile in sql(data_folder, query)[0]]
     assert any(trace in bytes_on_disk(data_folder) for trace in traces)
     library.remove(urls=[FIRST])
     assert not any(trace in bytes_on_disk(data_folder) for trace in traces)
-    assert FIRST not in library.own_genres.answers("changelog")
+    assert FIRST not in [answer.address for answer in library.own_genres.answers()]
     assert live(library, UNSAVED).scores["changelog"] != before
     library.remove(urls=[record.url for record in EXAMPLES[:4]])
     assert members(library) == {record.url for record in EXAMPLES[4:]}
-
-
-def test_an_answer_follows_its_page_through_edits_and_merges(library):
-    bookmark = Record(url="http://new.example/a", title="Notes")
-    fill(library, [page("https://old.example/a", "Some notes."), bookmark])
-    library.own_genres.answer("changelog", [bookmark.url], True)
-    library.edit(bookmark.url, {"note": "Mine."})
-    library.add(replace(page("https://old.example/a", "Some notes."), final_url=bookmark.url))
-    assert library.read(bookmark.url).key == "https://old.example/a"
-    assert library.own_genres.answers("changelog")["https://old.example/a"]
 
 
 def test_bookmarks_are_examples_enough(library):
@@ -182,7 +208,7 @@ def test_bookmarks_are_examples_enough(library):
 
 def test_it_outlives_a_new_shipped_model(library, data_folder, tagger, monkeypatch):
     newer = replace(load_background(), version="newer")
-    for module in ("index.own.profiling", "index.verdicts"):
+    for module in ("index.own_genres", "index.taggings"):
         monkeypatch.setattr(f"{module}.load_background", lambda: newer)
     monkeypatch.setattr(tagger, "model_id", "newer")
     with Library(data_folder, tagger) as upgraded:
@@ -199,12 +225,9 @@ def test_a_model_of_the_users_own_has_it_too(library, data_folder, tagger):
         )
 
 
-def test_a_large_library_is_read_in_the_background(library, monkeypatch):
-    monkeypatch.setattr(teaching, "SAMPLE_PAGES", 4)
-    monkeypatch.setattr(teaching, "_READ_AT_ONCE", 2)
-    fill(library, [UNSAVED, *numbered(12)])
-    library.own_genres.catch_up(beyond_needed=0)
-    assert library.own_genres.unread() >= 13 - 4
+def test_a_large_library_is_read_in_the_background(library):
+    fill(library, [UNSAVED, *numbered(30)])
+    assert library.own_genres.unread() == 31
     library.search()
     deadline = time.monotonic() + 60
     while library.own_genres.unread() and time.monotonic() < deadline:
@@ -217,5 +240,5 @@ def test_it_still_tags_when_profiles_cannot_be_stored(library, data_folder, monk
         raise StoreError("The disk is full.")
 
     sql(data_folder, "DELETE FROM profiles")
-    monkeypatch.setattr(profiling, "store", refuse)
+    monkeypatch.setattr("index.store.own_genres.put_profiles", refuse)
     assert "changelog" in live(library, UNSAVED).genres

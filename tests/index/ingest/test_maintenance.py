@@ -1,7 +1,7 @@
 import time
 
+from genresift.benchmark.kills import PlainTagger
 from genretagger.records import Record
-from index.ingest import upkeep
 from index.library import Library
 from tests.index.pages import LengthTagger, fill, found, numbered, page
 
@@ -30,13 +30,13 @@ def test_two_models_at_once_each_tag_a_page_once(library, tagger):
     assert by_length.calls == 3
 
 
-def test_a_large_library_answers_while_it_is_retagged(library, tagger, monkeypatch):
-    monkeypatch.setattr(upkeep, "_RETAG_AT_ONCE", 0)
-    fill(library, numbered(20))
-    with Library(library.folder, LengthTagger(tagger)) as other:
+def test_a_large_library_answers_while_it_is_retagged(data_folder):
+    with Library(data_folder, PlainTagger()) as library:
+        fill(library, numbered(110))
+    with Library(data_folder, LengthTagger(PlainTagger())) as other:
         deadline = time.monotonic() + 60
-        while (results := other.search("harbour")).facets != {"short": 20}:
-            assert results.total == 20
+        while (results := other.search("harbour")).facets != {"short": 110}:
+            assert results.total == 110
             assert results.hits[0].tagging.scores.keys() == {"long", "short", "poems"}
             assert time.monotonic() < deadline
             time.sleep(0.05)

@@ -8,10 +8,10 @@ import pytest
 
 from genrebase import workers
 from genrebase.errors import TooLargeError, UnknownGenreError, UserError
+from genretagger.corrections import SiteCorrection
 from genretagger.records import Record
 from index.engine import indexer
-from index.entries import SiteCorrection
-from index.results import Added
+from index.entries import Added
 from tests.index.pages import (
     assert_index_agrees_with_store,
     fill,
@@ -25,10 +25,9 @@ from tests.index.pages import (
 def test_adding_again_updates_or_leaves_alone(library):
     first = page("a", "lighthouse")
     assert library.add(first)[0] == "added"
-    assert library.add(replace(first, url=first.url + "?utm_source=x#top"))[0] == "unchanged"
+    assert library.add(replace(first, url=first.url + "?utm_source=x"))[0] == "unchanged"
     assert library.add(page("a", "windmill"))[0] == "updated"
-    assert (library.count(), found(library, "lighthouse")) == (1, [])
-    assert found(library, "windmill") == ["a"]
+    assert (library.count(), library.read(first.url).text) == (1, "windmill")
 
 
 def test_the_tagging_is_the_models(library, tagger):
@@ -49,7 +48,7 @@ def test_a_bookmark_is_found_by_its_address_and_never_replaces_a_copy(library):
 
     copy = Record(url=url, html="<p>They dive.")
     assert fill(library, [copy, Record(url=url, title="Other")]) == ["updated", "unchanged"]
-    assert library.has_copy(url + "#top")
+    assert library.has_copy(url)
     assert (library.read(url).text, library.saved_html(url)) == ("They dive.", copy.html)
 
 
@@ -68,20 +67,19 @@ def test_a_single_page_with_an_unknown_genre_is_refused(library):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_each_entry_is_answered_in_its_place(library, jobs, monkeypatch):
-    monkeypatch.setattr(workers, "_TASKS_BEFORE_STARTING", 10)
-    entries = numbered(50)
+def test_each_entry_is_answered_in_its_place(library, jobs):
+    entries = numbered(70)
     entries[3] = SiteCorrection("no site", ())
-    entries[40] = Record(text="nameless")
-    entries[45] = Record(url="https://example.com/deep", html="<div>" * 5_000)
+    entries[60] = Record(text="nameless")
+    entries[65] = Record(url="https://example.com/deep", html="<div>" * 5_000)
     answers = list(library.add_many(entries, jobs=jobs))
 
     assert "is not a site" in str(answers[3])
-    assert "url or an id" in str(answers[40])
-    assert isinstance(answers[45], TooLargeError)
-    good = [n for n in range(50) if n not in (3, 40, 45)]
+    assert "url or an id" in str(answers[60])
+    assert isinstance(answers[65], TooLargeError)
+    good = [n for n in range(70) if n not in (3, 60, 65)]
     assert [answers[n].tagging.url for n in good] == [entries[n].url for n in good]
-    assert library.search("harbour").total == 47
+    assert library.search("harbour").total == 67
     assert_index_agrees_with_store(library.folder)
 
 
@@ -118,14 +116,13 @@ def test_a_failing_source_loses_nothing_before_it(library):
     assert library.search("harbour").total == 3
 
 
-def test_a_worker_that_dies_is_reported_in_a_sentence(tagger, monkeypatch):
-    monkeypatch.setattr(workers, "_TASKS_BEFORE_STARTING", 0)
-
+def test_a_worker_that_dies_is_reported_in_a_sentence(tagger):
     class Fatal:
         def __reduce__(self):
             return os._exit, (1,)
 
-    with pytest.raises(UserError, match="worker process died"), workers.Workers(tagger, 2) as pool:
+    (pool := workers.Workers(tagger, 2)).expect_much()
+    with pytest.raises(UserError, match="worker process died"), pool:
         list(pool.map(max, [Fatal()]))
 
 

@@ -1,0 +1,138 @@
+"""The genres that the user sees: the model's and the learnt ones, overruled by their judgements."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from genrebase.addresses import exact_key, near_key, site_of, site_scope
+from genrebase.errors import RecordError
+from genretagger.corrections import Judgement, Judgements, Kind, in_force
+from genretagger.genres import GenreList
+from genretagger.own.genre import own_scores
+from genretagger.own.profiles import load_background
+from genretagger.passage import ELLIPSIS
+from genretagger.records import Record
+from genretagger.tagger import Tagger
+from genretagger.tagging import Tagging
+from index.errors import DamagedPageError
+from index.store import corrections, own_genres, pages
+from index.store.database import Database
+from index.store.pages import PageRow
+
+
+class TaggedPage(NamedTuple):
+    """A stored page and its genres. `by_this_model` is false while another model's stand in."""
+
+    page: PageRow
+    tagging: Tagging
+    by_this_model: bool
+
+
+def read(db: sqlite3.Connection, tagger: Tagger, ids: Sequence[int]) -> list[TaggedPage]:
+    """Return stored pages with their genres, in the order of `ids`, without tagging any."""
+    return of_rows(db, tagger, pages.read(db, ids))
+
+
+def of_rows(db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]) -> list[TaggedPage]:
+    judgements = _around(db, tagger.genres, rows)
+    return [
+        TaggedPage(page, judgements.apply(tagging, page.key, page.key, page.site), by_this_model)
+        for page, tagging, by_this_model in _stored(db, tagger, rows)
+    ]
+
+
+def current(db: sqlite3.Connection, tagger: Tagger, page: PageRow) -> Tagging:
+    """Return one page's genres by this model, tagging it now if the model has not seen it."""
+    tagging = _by_this_model(db, tagger, page)
+    return _around(db, tagger.genres, [page]).apply(tagging, page.key, page.key, page.site)
+
+
+def annotate(
+    database: Database, tagger: Tagger, records: Sequence[Record]
+) -> list[Tagging | RecordError]:
+    """Tag another engine's results with what the library knows of their pages, or of near ones."""
+    urls = [record.url or "" for record in records]
+    # An address that an engine has cut short names a site, but no page.
+    keys = ["" if url.endswith(ELLIPSIS) else exact_key(url) for url in urls]
+    sites = list(map(site_of, urls))
+    with database.reading() as db:
+        saved = [pages.closest(db, key) for key in keys]
+        near_keys = [*map(near_key, keys), *(page.near for page in saved if page)]
+        judgements = Judgements(corrections.around(db, near_keys, sites), tagger.genres)
+        # A record that brings its own content is newer than any stored copy.
+        known = {
+            number: _by_this_model(db, tagger, page)
+            for number, page in enumerate(saved)
+            if page and page.has_copy and not records[number].has_content
+        }
+    fresh = iter(tagger.tag_all([each for n, each in enumerate(records) if n not in known]))
+    answers = []
+    for n, (record, page) in enumerate(zip(records, saved, strict=True)):
+        answer = replace(known[n], id=record.id, url=record.url) if n in known else next(fresh)
+        if isinstance(answer, Tagging):
+            answer = judgements.apply(answer, keys[n], page.key if page else None, sites[n])
+        answers.append(answer)
+    return answers
+
+
+def judgements_on(
+    db: sqlite3.Connection, of_model: GenreList, kind: Kind, url: str
+) -> list[Judgement]:
+    """Return the judgements in force for a page, or those for a site or a path on it."""
+    genres = own_genres.beside(db, of_model)
+    if kind == "site":
+        scope = site_scope(url)
+        judgements = Judgements(corrections.around(db, [], [scope.site]), genres)
+        return in_force(judgements.of_site(f"https://{scope}", scope.site))
+    page = pages.closest(db, key := exact_key(url))
+    near_keys = [near_key(key), *([page.near] if page else [])]
+    judgements = Judgements(corrections.around(db, near_keys, []), genres)
+    return in_force(judgements.of_page(key, page.key if page else None))
+
+
+def _around(db: sqlite3.Connection, genres: GenreList, rows: Sequence[PageRow]) -> Judgements:
+    found = corrections.around(db, (page.near for page in rows), (page.site for page in rows))
+    return Judgements(found, genres)
+
+
+def _by_this_model(db: sqlite3.Connection, tagger: Tagger, page: PageRow) -> Tagging:
+    [stored] = _stored(db, tagger, [page])
+    if not stored.by_this_model:
+        with suppress(RecordError, DamagedPageError):
+            return tagger.tag(pages.read_record(db, page))
+    return stored.tagging
+
+
+def _stored(db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]) -> list[TaggedPage]:
+    """Return the stored tags, with the scores of own genres for the pages that have a profile."""
+    tagged = []
+    by_models = pages.read_taggings(db, tagger.model_id, rows)
+    own = _own_scores(db, tagger, rows)
+    for page, (model, tagging), scores in zip(rows, by_models, own, strict=True):
+        if model != tagger.model_id:
+            tagging = _in_terms_of(tagger.genres, tagging)
+        if scores:
+            tagging = tagging.with_scores(scores)
+        tagged.append(TaggedPage(page, tagging, model == tagger.model_id))
+    return tagged
+
+
+def _own_scores(
+    db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]
+) -> list[dict[str, float]]:
+    if not tagger.own:
+        return [{}] * len(rows)
+    found = {}
+    if any(each.classifier for each in tagger.own):
+        found = own_genres.profiles(db, load_background().version, (row.copy for row in rows))
+    return own_scores(tagger.own, [found.get(row.copy, b"") for row in rows])
+
+
+def _in_terms_of(genres: GenreList, tagging: Tagging) -> Tagging:
+    return replace(
+        tagging,
+        genres=[name for name in tagging.genres if name in genres.names],
+        scores={name: tagging.scores.get(name, 0.0) for name in genres.names},
+    )
