@@ -7,6 +7,7 @@ import click
 from genrebase.errors import UserError
 from genresift.commands.add import add
 from genresift.commands.benchmark import benchmark
+from genresift.commands.block import block, unblock
 from genresift.commands.classify import classify
 from genresift.commands.corrections import corrections
 from genresift.commands.evaluate import evaluate
@@ -23,7 +24,7 @@ from genresift.commands.train import train
 from genresift.terminal import printable, tolerate_narrow_encodings
 
 _SECTIONS: dict[str, list[click.Command]] = {
-    "Everyday": [setup, add, search, serve],
+    "Everyday": [setup, add, search, serve, block, unblock],
     "Your library": [genres, corrections, stats, export, remove, reindex],
     "Data sets and models": [classify, train],
     "Parts of setup": [autostart, extension],

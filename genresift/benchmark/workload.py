@@ -101,17 +101,16 @@ def _misspelt(word: str, rng: random.Random) -> str:
     return head + rng.choice(slips) + tail
 
 
-def ten_results(pages: Sequence[Document], rng: random.Random) -> object:
+def ten_results(pages: Sequence[Document], rng: random.Random) -> list[Record]:
     """Return an engine's page of results, none of which is in the library."""
-    results = [
-        {
-            "url": f"https://site{rng.getrandbits(20)}.example/{'-'.join(_words(page)[:6])}",
-            "title": page.title,
-            "snippet": page.text[:160],
-        }
+    return [
+        Record(
+            url=f"https://site{rng.getrandbits(20)}.example/{'-'.join(_words(page)[:6])}",
+            title=page.title,
+            snippet=page.text[:160],
+        )
         for page in rng.choices(pages, k=10)
     ]
-    return {"results": results}
 
 
 def recombined(pages: Iterable[Record], numbers: range) -> Iterator[Record]:

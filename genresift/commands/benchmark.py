@@ -4,7 +4,7 @@ import itertools
 import os
 import platform
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -13,32 +13,43 @@ import click
 from genrebase.extras import require
 from genresift.terminal import print_json, warn
 
-_PARTS = ("tagging", "add", "search", "scale", "annotate", "start", "growth", "clients", "kills")
-# These need more extras than the rest.
-_ON_REQUEST = ("datasets",)
-_WHOSE = (
-    "In Genresift the index's files and term dictionary are Whoosh's; analysis, the layout of "
-    "postings, matching, scoring and snippets are its own."
-)
+_USUAL = "tagging add search scale annotate workers start growth clients kills".split()
+# These need more inputs or extras than the rest.
+_ON_REQUEST = ["crawl", "datasets"]
+_existing = click.Path(exists=True, path_type=Path)
 _count = click.IntRange(min=1)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("corpus", nargs=-1, required=True, type=click.Path(exists=True))
+@click.argument("corpus", nargs=-1, required=True, type=_existing)
 @click.option(
     "--only",
     multiple=True,
-    type=click.Choice(_PARTS + _ON_REQUEST),
-    help="Run this part; repeatable. datasets is run only if named.",
+    type=click.Choice(_USUAL + _ON_REQUEST),
+    help="Run this part; repeatable. crawl and datasets are run only if named.",
 )
 @click.option("--pages", type=_count, help="Use no more than this many pages of the corpus.")
 @click.option(
     "--texts",
-    type=click.Path(exists=True),
+    type=_existing,
     help="Texts for datasets; tagging times 100 against xlm-roberta-base, which is downloaded.",
 )
+@click.option("--results", type=_existing, help="Real search results, for annotate and workers.")
+@click.option("--test", type=_existing, help="Labelled texts, for crawl.")
+@click.option("--train", type=_existing, multiple=True, help="Labelled records for fastText.")
+@click.option(
+    "--fasttext",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to keep the trained fastText; one that is there is used.",
+)
+@click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, executable=True),
+    metavar="PYTHON",
+    help="The Python of another installation, to compare in annotate and start.",
+)
 @click.option("--rows", type=_count, default=10_000, help="Texts in a data set.")
-@click.option("--queries", type=_count, default=300, help="Searches to time.")
+@click.option("--queries", type=_count, default=300, help="Searches, or pages of results, to time.")
 @click.option("--growth", type=click.IntRange(min=100), default=50_000, help="Pages to grow to.")
 @click.option(
     "--scale", type=click.IntRange(min=100), default=100_000, help="Real-length pages to search."
@@ -48,10 +59,15 @@ _count = click.IntRange(min=1)
 @click.option("--kills", type=_count, default=1000, help="Processes to kill at their work.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per figure.")
 def benchmark(
-    corpus: tuple[str, ...],
+    corpus: tuple[Path, ...],
     only: tuple[str, ...],
     pages: int | None,
-    texts: str | None,
+    texts: Path | None,
+    results: Path | None,
+    test: Path | None,
+    train: tuple[Path, ...],
+    fasttext: Path | None,
+    baseline: str | None,
     as_json: bool,
     **sizes: int,
 ) -> None:
@@ -66,29 +82,36 @@ def benchmark(
       genresift benchmark pages.jsonl --pages 500 --only add --only search
     """
     require("bench")
-    from genresift.benchmark.suite import Sizes, Suite
+    from genresift.benchmark.suite import Inputs, Sizes, Suite
+    from genresift.commands.labelled import labelled
     from genretagger.records import Record
     from index.readers.items import RecordItem
     from index.readers.sources import read_source
 
-    def read(sources: tuple[str, ...], field: str, limit: int | None) -> Iterator[Record]:
-        items = itertools.chain.from_iterable(map(read_source, sources))
+    def read(sources: Iterable[Path | None], field: str, limit: int | None) -> Iterator[Record]:
+        items = itertools.chain.from_iterable(read_source(str(it)) for it in sources if it)
         records = (item.record for item in items if isinstance(item, RecordItem))
         return itertools.islice((record for record in records if getattr(record, field)), limit)
 
-    plain = list(read((texts,) if texts else (), "text", sizes["rows"]))
+    inputs = Inputs(
+        texts=list(read([texts], "text", sizes["rows"])),
+        results=list(read([results], "url", None)),
+        train=[example for path in train for example in labelled(path)],
+        test=labelled(test) if test else [],
+        fasttext=fasttext,
+        baseline=baseline,
+    )
     with (
         tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch,
-        closing(Suite(Path(scratch), read(corpus, "html", pages), plain, Sizes(**sizes))) as suite,
+        closing(Suite(Path(scratch), read(corpus, "html", pages), inputs, Sizes(**sizes))) as suite,
     ):
         machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
         warn(f"{suite.page_count:,} pages; {machine}, Python {platform.python_version()}")
-        warn(_WHOSE)
-        for part in (part for part in _PARTS + _ON_REQUEST if part in (only or _PARTS)):
+        for part in (part for part in _USUAL + _ON_REQUEST if part in (only or _USUAL)):
             if not as_json:
                 click.secho(f"\n{part}", bold=True)
             for figure in getattr(suite, part)():
                 if as_json:
-                    print_json({"part": part} | figure.to_json())
+                    print_json({"part": part} | figure._asdict())
                 else:
                     click.echo(figure)

@@ -1,15 +1,16 @@
 import json
+import sys
 from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
 from genresift.benchmark.enlarging import enlarge
-from genresift.benchmark.figures import Figure
 from genresift.benchmark.workload import Document, Question, write_records
 from genresift.cli import main
 from genresift.demo import demo_records
 from index.library import Library
+from tests.genresift.running import run
 from tests.index.pages import fill, page
 
 peers = pytest.importorskip("genresift.benchmark.peers", reason="needs the bench extra")
@@ -30,12 +31,6 @@ def test_each_peer_filters_counts_and_quotes(kind, tmp_path):
     assert facets["poetry"] == facets["blog"] == 1
 
 
-def test_a_figure_says_whether_it_meets_its_target():
-    assert str(Figure("speed", 0.5, "x", at_least=1)).endswith("at least 1: MISSED")
-    assert str(Figure("errors", 0, "", at_most=0)).endswith("at most 0: met")
-    assert Figure("memory", None, "MB", at_most=600).met is None
-
-
 def test_an_enlarged_library_repeats_the_pages_but_not_their_rarest_words(tmp_path, tagger):
     with Library(tmp_path / "small", tagger) as small:
         fill(small, [page("a", "The harbour lantern"), page("b", "The harbour apricot")])
@@ -49,7 +44,7 @@ def test_an_enlarged_library_repeats_the_pages_but_not_their_rarest_words(tmp_pa
 def test_the_benchmark_runs_and_a_crowd_loses_nothing(tmp_path, data_folder):
     write_records(tmp_path / "pages.jsonl", demo_records())
     sizes = ["--pages=20", "--queries=5", "--scale=100", "--clients=4", "--seconds=1"]
-    names = {"tagging", "add", "search", "scale", "annotate", "clients"}
+    names = {"tagging", "add", "search", "scale", "annotate", "workers", "clients"}
     parts = [f"--only={name}" for name in names]
     arguments = ["benchmark", str(tmp_path / "pages.jsonl"), "--json", *sizes, *parts]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
@@ -58,6 +53,29 @@ def test_the_benchmark_runs_and_a_crowd_loses_nothing(tmp_path, data_folder):
     assert {figure["part"] for figure in measured} == names
     assert (errors["value"], lost["value"]) == (0, 0)
     assert not data_folder.exists()
+
+
+@pytest.mark.slow
+def test_fasttext_is_trained_once_and_a_baseline_takes_turns(tmp_path):
+    pytest.importorskip("fasttext")
+    write_records(tmp_path / "pages.jsonl", demo_records())
+    words = {"recipe": "Stir the flour into the butter", "poetry": "O wild west wind of autumn"}
+    rows = [
+        {"url": f"https://{genre}.example/{n}", "text": f"{text} {n}", "genres": [genre]}
+        for n in range(50)
+        for genre, text in words.items()
+    ]
+    (texts := tmp_path / "texts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+    def figures(*options):
+        common = ["--json", "--only=crawl", "--test", texts, "--fasttext", tmp_path / "peer.bin"]
+        lines = run("benchmark", tmp_path / "pages.jsonl", *common, *options).stdout.splitlines()
+        return {figure["name"]: figure["value"] for figure in map(json.loads, lines)}
+
+    assert figures("--train", texts)["fastText, micro-F1"] == 1
+    again = figures("--only=annotate", "--results", texts, "--baseline", sys.executable)
+    assert again["fastText, micro-F1"] == 1
+    assert again["ten results, median, baseline over ours"] > 0
 
 
 @pytest.mark.heavy
