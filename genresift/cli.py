@@ -9,23 +9,20 @@ from genresift.commands.add import add
 from genresift.commands.benchmark import benchmark
 from genresift.commands.block import block, unblock
 from genresift.commands.classify import classify
-from genresift.commands.corrections import corrections
 from genresift.commands.evaluate import evaluate
 from genresift.commands.export import export
-from genresift.commands.genres import genres
+from genresift.commands.genres import corrections, genres
 from genresift.commands.label import label
-from genresift.commands.reindex import reindex
-from genresift.commands.remove import remove
+from genresift.commands.library import reindex, remove, stats
 from genresift.commands.search import search
-from genresift.commands.serve import serve
+from genresift.commands.serve import mcp, serve
 from genresift.commands.setup import autostart, extension, setup
-from genresift.commands.stats import stats
 from genresift.commands.train import train
 from genresift.terminal import printable, tolerate_narrow_encodings
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Everyday": [setup, add, search, serve, block, unblock],
-    "Your library": [genres, corrections, stats, export, remove, reindex],
+    "Your library": [genres, corrections, stats, export, remove, reindex, mcp],
     "Data sets and models": [classify, train],
     "Parts of setup": [autostart, extension],
     "Measuring, and the papers' experiments": [evaluate, benchmark, label],

@@ -1,4 +1,4 @@
-"""`genresift serve`."""
+"""`genresift serve` for browsers and programs, and `genresift mcp` for AI assistants."""
 
 import ctypes
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import click
 
+from genrebase.extras import require
 from genrebase.wording import counted
+from genresift.commands.opening import open_library
 from genresift.commands.options import model_option
 from genresift.terminal import printable, warn
 
@@ -68,7 +70,7 @@ def serve(
     from genresift.demo import demo_records
     from genretagger.tagger import Tagger
     from index.library import Library
-    from index.store.folder import default_folder
+    from index.store.database import default_folder
     from server.app import create_app
     from server.guards import load_token, token_path
     from server.listener import Listener
@@ -109,6 +111,21 @@ def serve(
         listener.serve(app)
 
 
+@click.command()
+@model_option
+def mcp(model: Path | None) -> None:
+    """Let an AI assistant search and read your pages, and tag web results.
+
+    The assistant runs this command, and speaks the Model Context Protocol to it over standard
+    input and output. It can change nothing, but what it reads goes to its provider.
+    """
+    require("mcp")
+    from genresift.assistant import assistant_server
+
+    with open_library(model) as library:
+        assistant_server(library).run()
+
+
 def _share_one_heap() -> None:
     """glibc would give each thread a heap, and each would keep its largest search's memory."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
@@ -116,7 +133,7 @@ def _share_one_heap() -> None:
 
 
 def _send_messages_to(folder: Path) -> None:
-    from index.store.folder import make_private
+    from index.store.database import make_private
 
     make_private(folder)
     sys.stdout = sys.stderr = (folder / "server.log").open("w", buffering=1, encoding="utf-8")
