@@ -18,7 +18,6 @@ from urllib.parse import urlencode
 from genrebase.errors import UserError
 from genrebase.extras import require
 from genresift.benchmark import peers, tagging, workload
-from genresift.benchmark.enlarging import enlarge
 from genresift.benchmark.kills import Trial
 from genresift.benchmark.measures import (
     Client,
@@ -131,7 +130,7 @@ class Suite:
             paths[kind] = ["/search?" + urlencode({"q": query}) for query in queries]
         for count in (self._sizes.scale // 100, self._sizes.scale):
             folder = self._scratch / f"scale-{count}"
-            enlarge(self._library, folder, self._tagger, count)
+            workload.enlarge(self._library, folder, self._tagger, count)
             yield from _kinds_of_query(folder, f"{count:,} pages", paths)
 
     def annotate(self) -> Iterator[Figure]:

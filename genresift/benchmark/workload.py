@@ -1,13 +1,15 @@
-"""The pages and queries that everyone is given."""
+"""The pages and queries that every engine is given, and large libraries made of them."""
 
 import html
+import itertools
 import json
 import random
 import re
 import string
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -15,11 +17,21 @@ from urllib.parse import urlencode
 from genrebase.errors import RecordError
 from genretagger.records import Record
 from genretagger.tagger import Tagger
+from genretagger.tagging import Tagging
+from index import taggings
+from index.engine.indexer import Indexer
+from index.ingest.captures import Capture, Prepared
+from index.ingest.writer import Writer
 from index.library import Library
+from index.store import copies
+from index.store import pages as stored
+from index.store.database import Database
 
 _PASSAGES_PER_PAGE = 4
 _PASSAGE_WORDS = 60
 _PAGES_PER_SITE = 10
+_PAGES_PER_TRANSACTION = 500
+_WORD = re.compile(r"\b[a-z]{5,20}\b")
 
 
 class Document(NamedTuple):
@@ -133,3 +145,63 @@ def address(number: int) -> str:
 
 def _words(page: Document) -> list[str]:
     return re.findall(r"\b[a-z]{3,20}\b", f"{page.title} {page.text[:5000]}".lower())
+
+
+class _Original(NamedTuple):
+    """A page's texts are cut after each word that no other page has."""
+
+    url: str
+    pieces: list[list[str]]
+    tagging: Tagging
+
+
+def enlarge(source: Path, target: Path, tagger: Tagger, size: int) -> None:
+    """Store and index so many pages: those of `source` in a random order, again and again.
+
+    Each round has its own addresses and its own endings on the rarest words, so that the
+    vocabulary grows as a real library's does. The HTML is left out, as no search reads it.
+    """
+    originals = _originals(source, tagger)
+    stream = islice(_rounds(originals), size)
+    database = Database(target)
+    try:
+        while batch := list(islice(stream, _PAGES_PER_TRANSACTION)):
+            with database.writing() as db:
+                for capture, prepared in batch:
+                    Writer(db, tagger, capture, prepared).write()
+        Indexer(database).update()
+    finally:
+        database.close()
+
+
+def _originals(folder: Path, tagger: Tagger) -> list[_Original]:
+    database = Database(folder)
+    try:
+        with database.reading() as db:
+            tagged = taggings.read(db, tagger, stored.ids(db))
+            texts = [stored.read_text(db, each.page.id) for each in tagged]
+    finally:
+        database.close()
+    holders = Counter(word for page in texts for word in set(_WORD.findall(" ".join(page))))
+
+    def cut(text: str) -> list[str]:
+        ends = [word.end() for word in _WORD.finditer(text) if holders[word[0]] == 1]
+        return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+
+    return [
+        _Original(
+            each.page.url or f"https://example.org/{each.page.id}", [*map(cut, its)], each.tagging
+        )
+        for each, its in zip(tagged, texts, strict=True)
+    ]
+
+
+def _rounds(originals: list[_Original]) -> Iterator[tuple[Capture, Prepared]]:
+    rng = random.Random(0)
+    for number in itertools.count():
+        ending = "".join(rng.choices(string.ascii_lowercase, k=2)) if number else ""
+        for url, pieces, tagging in rng.sample(originals, len(originals)):
+            texts = copies.Texts(*map(ending.join, pieces))
+            record = Record(url=url.replace("://", f"://n{number}.", 1), text=f"{number} {url}")
+            capture = Capture.of(record)
+            yield capture, Prepared.of(capture, texts, tagging)

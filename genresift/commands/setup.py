@@ -38,7 +38,7 @@ def setup(port: int | None, require_token: bool, model: Path | None, undo: bool)
     """
     from genresift.install import service
     from genresift.install.extension import USUAL_BROWSERS, found_browsers, write_unpacked
-    from index.store.folder import default_folder
+    from index.store.database import default_folder
     from server.guards import token_path
 
     folder = Path.home() / "genresift-extension"
@@ -85,7 +85,7 @@ def autostart(undo: bool, port: int, host: str, require_token: bool, model: Path
       genresift autostart --undo
     """
     from genresift.install import service
-    from index.store.folder import default_folder
+    from index.store.database import default_folder
 
     if undo:
         _stop_starting()

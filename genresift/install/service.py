@@ -16,7 +16,7 @@ import platformdirs
 
 from genrebase.errors import UserError
 from genresift.install.autostart import AutostartError, login_item, settings_folder, write_file
-from index.store.folder import default_folder
+from index.store.database import default_folder
 from server.guards import token_path
 from server.listener import Listener, ListenError
 

@@ -5,8 +5,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from genresift.benchmark.enlarging import enlarge
-from genresift.benchmark.workload import Document, Question, write_records
+from genresift.benchmark.workload import Document, Question, enlarge, write_records
 from genresift.cli import main
 from genresift.demo import demo_records
 from index.library import Library
