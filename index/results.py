@@ -1,35 +1,12 @@
-"""What the library answers with."""
+"""What a search answers with, and a saved page to read."""
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any
 
 from genretagger.tagging import Tagging
 from index.entries import Details
-
-Outcome = Literal["added", "updated", "unchanged"]
-
-
-@dataclass(frozen=True)
-class Added:
-    """An entry that is safely on disk. Only a page has a `key`, and the model's `tagging`.
-
-    `kept_aside` is true of a new copy that is not the one shown, being older or hollow.
-    """
-
-    outcome: Outcome
-    tagging: Tagging | None
-    kept_aside: bool = False
-    key: str | None = None
-
-
-@dataclass(frozen=True)
-class Arrears:
-    """The work that a search found undone: pages to tag, pages to index, segments to replace."""
-
-    untagged: int
-    backlog: int = 0
-    damaged: tuple[str, ...] = ()
+from index.entries import Outcome as Outcome  # SHIM
 
 
 @dataclass(frozen=True)
@@ -47,17 +24,29 @@ class Snippet:
 
 
 @dataclass(frozen=True)
+class QuotedCopy:
+    """A copy that has searched words which the shown one lacks, and whether it is the earlier."""
+
+    id: int
+    captured: str
+    earlier: bool
+
+
+@dataclass(frozen=True)
 class Hit:
     """A page that a search found.
 
     `key` names it to the library wherever a URL does, even if it has none. `missing` is the query's
-    words that it lacks, and `note` the part of the user's note that is worth showing.
+    words that it lacks, and `note` the part of the user's note that is worth showing. `also_at` is
+    the keys of its duplicates. The snippet is from `copy`, where that is not the one shown.
     """
 
     key: str
     site: str | None
+    also_at: tuple[str, ...]
     title: str
     snippet: Snippet
+    copy: QuotedCopy | None
     tagging: Tagging
     score: float
     details: Details
@@ -72,6 +61,8 @@ class Hit:
             "snippet": self.snippet.text,
             "highlights": [list(span) for span in self.snippet.highlights],
             "missing": list(self.missing),
+            "also_at": list(self.also_at),
+            "copy": self.copy and dict(vars(self.copy)),
             "user_title": self.details.user_title,
             "note": self.details.note,
             "tags": list(self.details.tags),
@@ -86,10 +77,6 @@ class Results:
 
     total: int
     hits: list[Hit]
-    partial: bool
-    """Whether the hits need only some of the words."""
-    closest: list[Hit]
-    """After the last of a few pages with every word, the best of those with only some."""
     complete_total: int
     """The hits with `match="all"`."""
     any_total: int
@@ -98,6 +85,8 @@ class Results:
     """The hits with each genre chosen alone, largest first."""
     unfiltered_total: int
     """The hits with no genre chosen or excluded."""
+    unfiltered_complete_total: int
+    """Those of them that have every word."""
     relaxed: bool
     genres: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -107,12 +96,18 @@ class Results:
     respelled: bool
     """Whether the suggestion has been searched for already."""
 
+    @property
+    def partial(self) -> bool:
+        """Whether some hit lacks a word."""
+        return self.total > self.complete_total
+
     def to_json(self) -> dict[str, Any]:
         return {
             "total": self.total,
             "hits": [hit.to_json() for hit in self.hits],
             "partial": self.partial,
-            "closest": [hit.to_json() for hit in self.closest],
+            "complete_total": self.complete_total,
+            "any_total": self.any_total,
             "facets": self.facets,
             "relaxed": self.relaxed,
             "suggestion": self.suggestion,
@@ -140,10 +135,16 @@ class Overview:
 
 @dataclass(frozen=True)
 class SavedPage:
-    """A stored page to read. `text` is all its visible text, and empty for a bookmark."""
+    """A stored page to read. `text` is all its visible text, and empty for a bookmark.
+
+    `duplicates` are the keys of the pages that make one hit with it, and `former_keys` the
+    addresses that an earlier release merged into it.
+    """
 
     key: str
     site: str | None
+    duplicates: list[str]
+    former_keys: list[str]
     title: str
     main_text: str
     text: str
@@ -154,31 +155,12 @@ class SavedPage:
     copies: list[SavedCopy]
 
     def to_json(self) -> dict[str, Any]:
-        page = {"title": self.title, "text": self.text, "dead": self.dead}
-        copies = {"copies": [dict(vars(copy)) for copy in self.copies]}
-        return self.tagging.to_json() | page | self.details.to_json() | copies
-
-
-@dataclass(frozen=True)
-class Questions:
-    """The pages to ask about for an own genre: their keys, each with its probability."""
-
-    likeliest: dict[str, float]
-    doubtful: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Stats:
-    """`bookmarks` are those of the `pages` that have no saved copy."""
-
-    pages: int
-    bookmarks: int
-    sites: int
-    page_corrections: int
-    site_corrections: int
-    genres: dict[str, int]
-    store_bytes: int
-    index_bytes: int
-
-    def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        page = {
+            "title": self.title,
+            "main_text": self.main_text if self.has_copy else "",
+            "text": self.text,
+            "dead": self.dead,
+            "also_at": self.duplicates + self.former_keys,
+            "copies": [dict(vars(copy)) for copy in self.copies],
+        }
+        return self.tagging.to_json() | page | self.details.to_json()

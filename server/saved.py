@@ -1,12 +1,9 @@
 """The screen of one saved page: its text, the user's details, its copies, and forgetting it."""
 
-import json
 import re
-import zlib
 from datetime import datetime
 
 from flask import Blueprint, render_template, request
-from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as Redirect
 
 from genrebase.dates import iso_date, local_time
@@ -30,18 +27,21 @@ def read() -> str:
 
 @blueprint.post("/edit")
 def edit() -> Redirect | tuple[str, int]:
+    """Save only the fields that were changed in this form, which says what each was before."""
     page = requested_page()
-    stored = _form_of(page.details)
-    typed = {name: _lines(request.form.get(name, value)) for name, value in stored.items()}
-    changes = {name: value for name, value in typed.items() if value != stored[name]}
-    version = _version(page.details)
-    if changes and request.form.get("version", version) != version:
+    changes, overwritten = {}, False
+    for name, stored in _form_of(page.details).items():
+        before = _lines(request.form.get(f"{name}_before", stored))
+        if (typed := _lines(request.form.get(name, before))) not in (before, stored):
+            changes[name] = typed
+            overwritten |= before != stored
+    if overwritten:
         problem = "This page was changed meanwhile, as shown above. Save again to overwrite that."
-        return _screen(page, typed, problem), 409
+        return _screen(page, changes, problem), 409
     try:
         library().edit(page.key, _as_json(changes, page.details))
     except RecordError as error:
-        return _screen(page, typed, str(error)), 400
+        return _screen(page, changes, str(error)), 400
     return see_other(Place.of_request().saved_text(page.key, done="edited"))
 
 
@@ -55,13 +55,13 @@ def restore() -> Redirect:
 @blueprint.post("/forget")
 def forget() -> Redirect:
     place = Place.of_request()
-    removed = library().remove(urls=[inputs.required_text("url")])
+    removed = library().remove(urls=[inputs.required_text("url"), *request.form.getlist("also")])
     return see_other(place.results("erased" if removed else "gone"))
 
 
 def requested_page(copy: int | None = None) -> SavedPage:
-    if (page := library().read(inputs.required_text("url"), copy)) is None:
-        raise NotFound("No page is saved under that address.")
+    if (page := library().read(url := inputs.required_text("url"), copy)) is None:
+        raise library().not_found(url)
     return page
 
 
@@ -69,17 +69,20 @@ def requested_copy() -> int | None:
     return inputs.number("copy", default=0, most=_MAX_ID) or None
 
 
-def _screen(page: SavedPage, typed: dict[str, str] | None = None, problem: str = "") -> str:
-    place, asked = Place.of_request(), requested_copy()
+def _screen(page: SavedPage, changes: dict[str, str] | None = None, problem: str = "") -> str:
+    place, asked, whole = Place.of_request(), requested_copy(), inputs.flag("whole")
+    # The link from a hit brings the query as it was searched, where that was respelled.
+    words = inputs.text("words") or place.view.query
     return render_template(
         "read.html",
         view=place.view,
         place=place,
         page=page,
         other_copy=next((c for c in page.copies if c.id == asked and not c.shown), None),
-        whole=inputs.flag("whole"),
-        form=typed or _form_of(page.details),
-        version=_version(page.details),
+        whole=whole,
+        article=library().article(page.key, asked, query=words, whole=whole),
+        before=_form_of(page.details),
+        form=_form_of(page.details) | (changes or {}),
         problem=problem,
     )
 
@@ -110,7 +113,3 @@ def _as_json(changes: dict[str, str], stored: Details) -> dict[str, object]:
 def _lines(text: str) -> str:
     """Browsers send every line break as CR LF."""
     return re.sub(r"\r\n?", "\n", text).strip()
-
-
-def _version(details: Details) -> str:
-    return f"{zlib.crc32(json.dumps(details).encode()):x}"

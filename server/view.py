@@ -8,11 +8,11 @@ from urllib.parse import unquote
 from flask import current_app, request, url_for
 from werkzeug.urls import uri_to_iri
 
+from genrebase.addresses import host_of
 from genrebase.dates import local_time
 from genrebase.wording import counted
 from genretagger.genres import GenreList, label, shown
 from genretagger.tagging import Tagging
-from index.addresses.keys import host_of
 from index.entries import Lens
 from index.search.filters import month_terms, resolve_genres, tag_term
 from index.search.query import Match, Sort, check_length, take_genre_terms
@@ -125,11 +125,11 @@ def after_site(url: str | None) -> str:
 
 def evidence(tagging: Tagging, genre: str) -> str:
     """Say how sure a tag is, and how each classifier voted."""
-    if tagging.basis == "correction":
-        return "Your correction"
     if any(genre == own.name for own in library().genres().own):
         score = tagging.scores.get(genre, 0)
         return "Your answer" if score == 1 else f"{min(score, 0.99):.0%} likely, by your examples"
+    if tagging.basis == "correction":
+        return "Your correction"
     votes = [
         f"{_VOTERS.get(name, name)}: {'yes' if genre in vote else 'no'}"
         for name, vote in tagging.votes.items()
@@ -144,7 +144,8 @@ def readable(url: str) -> str:
 
 
 def site_address(site: str) -> str:
-    return f"https://[{site}]/" if ":" in site else f"https://{site}/"
+    host, _, path = site.partition("/")
+    return f"https://[{host}]/{path}" if ":" in host else f"https://{host}/{path}"
 
 
 def readable_site(site: str) -> str:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from flask import Blueprint, Response, redirect, render_template
 from flask.typing import ResponseReturnValue
 
+from genrebase.addresses import AddressError
 from genrebase.errors import UnknownGenreError, UserError
-from index.errors import AddressError, MistypedGenreError, QueryError
+from index.errors import MistypedGenreError, QueryError
 from index.results import Results
-from index.search.query import MAX_QUERY_CHARS, with_genre_renamed
+from index.search.query import MAX_QUERY_CHARS, OperatorError, with_genre_renamed
 from server.context import library
 from server.view import FILTERS, HITS_PER_PAGE, View
 
@@ -47,6 +48,7 @@ def search() -> ResponseReturnValue:
         facets=results.facets | {g: results.facets.get(g, 0) for g in filtered},
         overview=library().overview() if is_large_front_page else None,
         lenses=library().lenses.usable(),
+        built_in=[lens.name for lens in library().lenses.built_in()],
         learning=learning,
         unread=library().own_genres.unread() if learning else 0,
         last_page=last_page,
@@ -64,7 +66,6 @@ def _find(view: View) -> Results:
         relax=not view.exclude,
         match=view.match,
         sort=view.sort,
-        closest=True,
     )
 
 
@@ -76,15 +77,17 @@ def _refusal(asked: View, error: UserError) -> str:
         genres=tuple(filter(known.find, asked.genres)),
         exclude=tuple(filter(known.find, asked.exclude)),
     )
-    meant = None
-    if isinstance(error, MistypedGenreError):
+    message, meant = str(error), None
+    if isinstance(error, OperatorError):
+        message, options = error.reason, error.options
+        meant = replace(view.searching(error.query), match=options.match)
+        meant = meant.sorting("date") if options.sort == "date" else meant
+    elif isinstance(error, MistypedGenreError):
         other = view.searching(with_genre_renamed(view.query, known, error.typed, error.meant))
         with suppress(UserError):
             if other.query != view.query and _find(other.with_typed_genres(known)).total:
                 meant = other
-    return render_template(
-        "search/refused.html", view=view, message=str(error), meant=meant
-    )
+    return render_template("search/refused.html", view=view, message=message, meant=meant)
 
 
 @blueprint.get("/opensearch.xml")

@@ -41,7 +41,7 @@ class _WithMinusWords(click.Command):
     "--match",
     type=click.Choice(["auto", "all", "any"]),
     default="auto",
-    help="Need all the words, or any.  [default: all, or else the closest pages]",
+    help="Need all the words, or any.  [default: all, and close fits that lack one]",
 )
 @click.option(
     "--sort", type=click.Choice(["relevance", "date"]), default="relevance", show_default=True
@@ -65,8 +65,8 @@ def search(
 ) -> None:
     """Search your pages by topic and genre.
 
-    Where no page has every word, the closest are shown. The query may also hold "these very words",
-    -word, an address, genre:G, site:S, tag:T, lang:L, title:W, after:DATE and before:DATE.
+    A page that fits well may lack a word. The query may also hold "these very words", -word, an
+    address, genre:G, site:S, tag:T, lang:L, title:W, after:DATE, before:DATE and is:dead.
     --genre and --exclude can be repeated, or take commas.
 
     \b
@@ -90,7 +90,6 @@ def search(
             relax=relax,
             match=match,
             sort=sort,
-            closest=not as_json,
         )
         results = find()
         learning = {genre.name for genre in library.genres().own if genre.learns}
@@ -113,7 +112,9 @@ def _print(results: "Results", offset: int) -> None:
     if results.respelled:
         out.print(f"Searched for: {printable(results.suggestion or '')}")
     if results.partial and not results.complete_total:
-        out.print("No page has every word; these are the closest.")
+        out.print("No page has every word.")
+    if results.partial and (hidden := results.unfiltered_complete_total - results.complete_total):
+        out.print(f"The genre filter hides {counted(hidden, 'page')} with every word.")
     if results.hits:
         out.print(_table(results.hits, offset))
         span = f"{offset + 1:,}-{offset + len(results.hits):,}"
@@ -124,10 +125,6 @@ def _print(results: "Results", offset: int) -> None:
         out.print(f"No hits with that filter; {results.unfiltered_total:,} without it.")
     else:
         out.print("No hits.")
-    if results.closest:
-        out.print("\nClosest, with some of the words:")
-        out.print(_table(results.closest, results.total))
-        out.print()
     if results.suggestion and not results.respelled:
         out.print(f"Did you mean: {printable(results.suggestion)}")
     if results.facets:
@@ -156,14 +153,16 @@ def _lines(hit: "Hit") -> Iterator["Text"]:
 
     yield Text(printable(hit.details.user_title or hit.title), "bold")
     yield Text(printable(hit.tagging.url or hit.key), "strike" if hit.dead else "green")
-    for prefix, snippet in (("", hit.snippet), ("Note: ", hit.note)):
+    source = f"In the copy of {local_time(hit.copy.captured).date()}: " if hit.copy else ""
+    for prefix, snippet in ((source, hit.snippet), ("Note: ", hit.note)):
         runs = [(printable(run), "bold yellow" * marked) for run, marked in snippet.pieces()]
         if runs:
             yield Text.assemble(prefix, *runs)
     facts = [str(local_time(hit.details.saved).date())]
     if hit.dead:
         facts.append("dead link")
-    for heading, values in (("tags", hit.details.tags), ("missing", hit.missing)):
+    lists = {"tags": hit.details.tags, "missing": hit.missing, "also at": hit.also_at}
+    for heading, values in lists.items():
         if values:
             facts.append(f"{heading}: {', '.join(values)}")
     yield Text(printable(" · ".join(facts)), "dim")

@@ -17,6 +17,7 @@ from genresift.evaluation.metrics import interval, resampled
 from genresift.evaluation.report import Section, figures
 from index.library import Library
 from index.readers.streams import decode_text
+from index.results import Hit, SavedPage
 from index.search.query import MAX_LIMIT
 
 _JUDGEMENT = re.compile(r"([^\s,;]+)[\s,;]+[^\s,;]+[\s,;]+(\S+?)[\s,;]+(-?\d+)")
@@ -134,12 +135,14 @@ class PageNames:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._by_id = {
-            str(hit.tagging.id): hit.key
+        hits = [
+            hit
             for offset in range(0, library.count(), MAX_LIMIT)
             for hit in library.search(offset=offset, limit=MAX_LIMIT).hits
-            if hit.tagging.id is not None
-        }
+        ]
+        duplicates = filter(None, (library.read(key) for hit in hits for key in hit.also_at))
+        found: list[Hit | SavedPage] = [*hits, *duplicates]
+        self._by_id = {str(it.tagging.id): it.key for it in found if it.tagging.id is not None}
 
     def key(self, name: str) -> str | None:
         if name in self._by_id:
@@ -202,10 +205,11 @@ def evaluate_refinding(library: Library, names: PageNames, items: Sequence[Known
     """Measure how high the one wanted page comes, for each kind of query and for all."""
     ranks: dict[str, list[float]] = {item.kind: [] for item in items if item.kind} | {_ALL: []}
     for item in items:
-        keys = [hit.key for hit in library.search(item.query, limit=_DEPTH).hits]
-        wanted = names.key(item.page)
+        hits, wanted = library.search(item.query, limit=_DEPTH).hits, names.key(item.page)
+        places = (n for n, hit in enumerate(hits, 1) if wanted in (hit.key, *hit.also_at))
+        rank = next(places, math.inf)
         for kind in {item.kind or _ALL, _ALL}:
-            ranks[kind].append(keys.index(wanted) + 1 if wanted in keys else math.inf)
+            ranks[kind].append(rank)
     rows = [
         {
             "kind": kind,
@@ -222,7 +226,7 @@ def evaluate_refinding(library: Library, names: PageNames, items: Sequence[Known
 def _run(library: Library, query: str, genres: list[str], grades: Mapping[str, int]) -> Run:
     hits = library.search(query, genres=genres, limit=_DEPTH).hits
     ideal = sorted(grades.values(), reverse=True)[:_DEPTH]
-    return Run([grades.get(hit.key, 0) for hit in hits], ideal)
+    return Run([max(grades.get(key, 0) for key in (hit.key, *hit.also_at)) for hit in hits], ideal)
 
 
 def _discounted_gain(grades: list[int]) -> float:

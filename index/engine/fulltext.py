@@ -18,7 +18,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from index.engine import analysis, segment
-from index.engine.documents import FIELDS, read_document
+from index.engine.documents import FIELDS, Document, read_document
 from index.engine.lexicon import Lexicon
 from index.engine.postings import (
     MAX_DOCUMENTS,
@@ -29,6 +29,7 @@ from index.engine.postings import (
     Postings,
     field_counts,
     intersection,
+    starts_of_runs,
     union,
 )
 from index.store import segments
@@ -41,10 +42,14 @@ _NOWHERE: Positions = np.zeros(0, np.uint32)
 
 
 class Pattern(NamedTuple):
-    """One word in any of its forms or, if `exact`, these very words side by side."""
+    """One word in any of its forms or, if `exact`, these very words side by side.
+
+    A word that is a `part` is sought inside longer words instead.
+    """
 
     words: tuple[str, ...]
     exact: bool = False
+    part: bool = False
 
 
 class Matches(NamedTuple):
@@ -62,7 +67,9 @@ class Stretch(NamedTuple):
     stop: int | None
 
 
-class _Part(NamedTuple):
+class _Placed(NamedTuple):
+    """A segment, with the numbers that its documents and positions have in the whole library."""
+
     source: Source
     languages: frozenset[str]
     first_document: int
@@ -103,7 +110,7 @@ class FullText:
             with ThreadPoolExecutor(_CHECKING_THREADS) as pool:
                 parts = pool.map(segment.open_if_intact, folders, map(trusted.__getitem__, new))
                 self._segments |= {
-                    name: part for name, part in zip(new, parts, strict=True) if part
+                    name: each for name, each in zip(new, parts, strict=True) if each
                 }
         return tuple(name for name in new if name not in self._segments)
 
@@ -131,21 +138,25 @@ class FullText:
         self._ids = ids
 
     def find(self, pattern: Pattern) -> Matches:
-        return (
-            self._find_phrase(pattern.words) if pattern.exact else self._find_word(*pattern.words)
-        )
+        if pattern.exact:
+            return self._find_phrase(pattern.words)
+        return self._find_part(*pattern.words) if pattern.part else self._find_word(*pattern.words)
 
     def positions(self, pattern: Pattern, rows: Ints) -> Ints:
-        """Return where a pattern starts in these pages, in order."""
+        """Return the positions that a pattern takes in these pages, in order."""
         spans: defaultdict[tuple[int, str], list[list[int]]] = defaultdict(list)
-        places = (self._part_of_row[rows], self._language_of_row[rows], self.edges[rows, ::FIELDS])
+        places = (
+            self._source_of_row[rows],
+            self._language_of_row[rows],
+            self.edges[rows, ::FIELDS],
+        )
         for number, language, span in zip(*(column.tolist() for column in places), strict=True):
             spans[number, self._languages[language]].append(span)
         # The pieces are many and short, so a call to NumPy for each would be most of the work.
         pieces: list[memoryview] = []
         origins, lengths = [], []
         for (number, language), its_spans in spans.items():
-            source, origin = self._parts[number].source, self._parts[number].first_position
+            source, origin = self._placed[number].source, self._placed[number].first_position
             for found in _positions(source, pattern, language):
                 for start, end in its_spans:
                     first = bisect_left(found, start - origin)
@@ -158,10 +169,10 @@ class FullText:
 
     def stretch(self, row: int, field: int, words: range) -> Stretch:
         """Return a short stretch of a field's text that holds the words with these numbers."""
-        part = self._parts[self._part_of_row[row]]
-        origin = self.edges.item(row, field) - part.first_position
-        last = self.edges.item(row, field + 1) - part.first_position - 1
-        blocks, offsets = part.source.contents.blocks.data, part.source.contents.offsets.data
+        placed = self._placed[self._source_of_row[row]]
+        origin = self.edges.item(row, field) - placed.first_position
+        last = self.edges.item(row, field + 1) - placed.first_position - 1
+        blocks, offsets = placed.source.contents.blocks.data, placed.source.contents.offsets.data
         first = bisect_right(blocks, min(origin + words.start, last)) - 1
         following = bisect_right(blocks, min(origin + words.stop, last), first)
         return Stretch(blocks[first] - origin, offsets[first], offsets[following] or None)
@@ -170,22 +181,22 @@ class FullText:
         """Return how often a word occurs in this very form, counting no further than needed."""
         form, count = analysis.fold(word), 0
         terms = {analysis.terms(form, language)[0] for language in self._languages}
-        for part, term in itertools.product(self._parts, terms):
-            if (postings := part.source.postings(term)) and form in postings.forms:
+        for placed, term in itertools.product(self._placed, terms):
+            if (postings := placed.source.postings(term)) and form in postings.forms:
                 count += postings.forms[form][1]
                 if count >= up_to:
                     break
         return count
 
     def lexicon(self) -> Lexicon:
-        return Lexicon([part.source.words for part in self._parts])
+        return Lexicon([placed.source.words for placed in self._placed])
 
     def _arrange(self, sources: list[Source], ids: Ints) -> None:
         """Number the sources' documents and positions one after another, and find their rows."""
         self.edges: Ints = np.zeros((len(ids), FIELDS + 1), np.int64)
         """For each row, the position at which each field starts, and where the last one ends."""
-        self._parts: list[_Part] = []
-        self._part_of_row = np.zeros(len(ids), np.int32)
+        self._placed: list[_Placed] = []
+        self._source_of_row = np.zeros(len(ids), np.int32)
         self._language_of_row = np.zeros(len(ids), np.int8)
         self._row_of_document = np.full(sum(len(s.contents.ids) for s in sources), -1)
         numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
@@ -195,16 +206,19 @@ class FullText:
             rows, live = _locate(ids, own_ids)
             names = source.contents.languages[live].tolist()
             self._row_of_document[document + np.flatnonzero(live)] = rows
-            self._part_of_row[rows] = len(self._parts)
+            self._source_of_row[rows] = len(self._placed)
             self._language_of_row[rows] = list(map(numbers.__getitem__, names))
             by_document = sliding_window_view(edges, FIELDS + 1)[::FIELDS]
-            self.edges[rows] = by_document[live] + np.int64(
-                position
-            )
-            self._parts.append(_Part(source, frozenset(names), document, position, edges))
+            self.edges[rows] = by_document[live] + np.int64(position)
+            self._placed.append(_Placed(source, frozenset(names), document, position, edges))
             document += len(own_ids)
             position += int(edges[-1])
         self._languages = list(numbers)
+        self._with_compounds = [
+            placed
+            for placed in self._placed
+            if not placed.languages.isdisjoint(analysis.COMPOUNDING)
+        ]
         self.lengths = field_counts(np.diff(self.edges) - 1)
         """For each row, the number of words in each field."""
 
@@ -214,7 +228,17 @@ class FullText:
         for language in self._languages:
             for term in analysis.terms(word, language):
                 languages_of[term].append(language)
-        found = [self._find_term(term, languages) for term, languages in languages_of.items()]
+        found = [
+            self._read(
+                [
+                    (placed, term)
+                    for placed in self._placed
+                    if not placed.languages.isdisjoint(languages)
+                ],
+                languages,
+            )
+            for term, languages in languages_of.items()
+        ]
         found = [matches for matches in found if len(matches.rows)]
         if len(found) == 1:
             return found[0]
@@ -224,12 +248,26 @@ class FullText:
             counts = counts[firsts]
         return Matches(rows, counts)
 
-    def _find_term(self, term: str, languages: list[str]) -> Matches:
+    def _find_part(self, word: str) -> Matches:
+        """Add up each page's counts of all the compounds that have this part."""
+        terms = defaultdict(list)
+        for placed in self._with_compounds:
+            for language, its_terms in placed.source.compounds.terms(word).items():
+                terms[language] += [(placed, term) for term in its_terms]
+        rows, counts = _joined([self._read(its, [name]) for name, its in terms.items() if its])
+        if not len(rows):
+            return Matches(rows, counts)
+        order = rows.argsort()
+        firsts = np.flatnonzero(starts_of_runs(rows[order]))
+        return Matches(rows[order[firsts]], np.add.reduceat(counts[order], firsts, dtype=np.uint32))
+
+    def _read(self, terms: list[tuple[_Placed, str]], languages: list[str]) -> Matches:
+        """Read the postings of terms, each in its segment, for the pages in these languages."""
         blocks, firsts = [], []
-        for part in self._parts:
-            if not part.languages.isdisjoint(languages) and (found := part.source.postings(term)):
+        for placed, term in terms:
+            if found := placed.source.postings(term):
                 blocks.append(found.documents())
-                firsts.append(part.first_document)
+                firsts.append(placed.first_document)
         if not blocks:
             return _joined([])
         postings = np.frombuffer(b"".join(blocks), POSTING)
@@ -239,12 +277,14 @@ class FullText:
         if len(languages) < len(self._languages):
             wanted = np.array([language in languages for language in self._languages])
             is_kept &= wanted.take(self._language_of_row.take(rows))
-        return Matches(rows[is_kept], postings.compress(is_kept)["counts"])
+        if not is_kept.all():
+            rows, postings = rows[is_kept], postings.compress(is_kept)
+        return Matches(rows, postings["counts"])
 
     def _find_phrase(self, words: tuple[str, ...]) -> Matches:
         phrase = _Phrase(words)
         found = []
-        for source, languages, first_document, _, edges in self._parts:
+        for source, languages, first_document, _, edges in self._placed:
             if len(starts := phrase.starts(source.postings, languages)):
                 documents, counts = _count_by_document(starts, edges)
                 rows = self._row_of_document[first_document + documents]
@@ -252,10 +292,26 @@ class FullText:
         return _joined(found)
 
 
+def matching_words(text: str, language: str | None, patterns: Iterable[Pattern]) -> set[int]:
+    """Return the numbers of the words that a search would find in any text."""
+    source = Inverted([Document(0, language, (text, *[""] * (FIELDS - 1)))])
+    language = analysis.analysed_as(language)
+    found = (places for pattern in patterns for places in _positions(source, pattern, language))
+    return set(itertools.chain.from_iterable(found))
+
+
 def _positions(source: Source, pattern: Pattern, language: str) -> list[memoryview]:
+    """Return sorted lists of the positions that a pattern takes in one segment."""
     if pattern.exact:
-        return [_Phrase(pattern.words).starts(source.postings, [language]).data]
-    lists = filter(None, map(source.postings, analysis.terms(pattern.words[0], language)))
+        starts = _Phrase(pattern.words).starts(source.postings, [language])
+        return [(starts + offset).data for offset in range(len(pattern.words))]
+    [word] = pattern.words
+    terms = (
+        source.compounds.terms(word).get(language, ())
+        if pattern.part
+        else analysis.terms(word, language)
+    )
+    lists = filter(None, map(source.postings, terms))
     return [postings.positions(form).data for postings in lists for form in postings.forms]
 
 
@@ -280,6 +336,8 @@ class _Phrase:
 
     def __init__(self, words: tuple[str, ...]) -> None:
         self._forms = list(map(analysis.fold, words))
+        # The longest word is the likeliest to be absent, which saves looking up the others.
+        self._longest_first = sorted(enumerate(self._forms), key=lambda word: -len(word[1]))
         self._terms: dict[str, tuple[str, ...]] = {}
 
     def starts(
@@ -299,7 +357,8 @@ class _Phrase:
         self, postings_of: Callable[[str], Postings | None], terms: tuple[str, ...]
     ) -> Positions:
         words = []
-        for offset, (term, form) in enumerate(zip(terms, self._forms, strict=True)):
+        for offset, form in self._longest_first:
+            term = terms[offset]
             if not (postings := postings_of(term)) or form not in postings.forms:
                 return _NOWHERE
             words.append((postings.forms[form][1], offset, postings, form))

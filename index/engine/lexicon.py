@@ -1,14 +1,16 @@
-"""The library's real words and how often they occur, to find those near a misspelt one."""
+"""The library's real words and how often they occur, to find those near or around a typed one."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
+
+from index.engine import analysis
 
 WORD_LENGTHS = range(3, 25)
 
@@ -55,6 +57,49 @@ def word_list(frequencies: Iterable[tuple[str, int]]) -> WordList:
         letters=_letters(words),
         frequencies=np.fromiter(map(counts.get, words), int).clip(max=2**16 - 1).astype(np.uint16),
     )
+
+
+class Compounds:
+    """The long words of one segment's pages in the languages that write several words as one."""
+
+    def __init__(self, packed: bytes) -> None:
+        pairs = (line.split(b":", 1) for line in packed.splitlines())
+        self._words = {language.decode(): words for language, words in pairs}
+
+    @staticmethod
+    def pack(words: Mapping[str, Iterable[str]]) -> bytes:
+        """List those of each language's words that may have parts, between spaces."""
+        lines = []
+        for language in sorted(words.keys() & analysis.COMPOUNDING.keys()):
+            shortest = analysis.COMPOUNDING[language].shortest
+            forms = {form for form in map(analysis.fold, words[language]) if len(form) >= shortest}
+            lines.append(" ".join([f"{language}:", *sorted(filter(str.isalpha, forms)), "\n"]))
+        return "".join(lines).encode()
+
+    def terms(self, word: str) -> dict[str, list[str]]:
+        """Return the terms of the compounds that have this part, by language."""
+        part = analysis.fold(word)
+        found = {}
+        for language, words in self._words.items():
+            around, least, _ = analysis.COMPOUNDING[language]
+            if len(part) >= least:
+                found[language] = sorted(
+                    {
+                        analysis.terms(before + part + after, language)[0]
+                        for before, after in _surroundings(part.encode(), words)
+                        if (before or after) and around.fullmatch(f"{before}*{after}")
+                    }
+                )
+        return found
+
+
+def _surroundings(part: bytes, words: bytes) -> Iterator[tuple[str, str]]:
+    """Yield what stands before and after `part` in each word that has it."""
+    end = 0
+    while (start := words.find(part, end)) >= 0:
+        end = start + len(part)
+        before = words[words.rfind(b" ", 0, start) + 1 : start]
+        yield before.decode(), words[end : words.find(b" ", end)].decode()
 
 
 class Lexicon:

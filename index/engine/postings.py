@@ -33,7 +33,7 @@ _POSITION_BYTES = _HEADER_BYTES = 4
 # It ends each field and takes a position, so that no phrase runs on into the next.
 _END = " "
 # Marks the form of "e-mail" run together, which is found by `email` but is not that very word.
-_COMPOUND = "-"
+_JOINED = "-"
 _MARKS_AROUND = ".,;:!?()[]\"'"
 _BLOCK_CHARS = 512
 _SPACE = re.compile(r"\s")
@@ -106,7 +106,7 @@ class Inverted:
         ids, languages, offsets = [], [], []
         for document in documents:
             ids.append(document.id)
-            languages.append(analysis.stemmed_as(document.language))
+            languages.append(analysis.analysed_as(document.language))
             for text in document.texts:
                 for offset, tokens in _blocks(text):
                     offsets.append(offset)
@@ -125,6 +125,8 @@ class Inverted:
         self.words = lexicon.word_list(
             zip(self._forms, np.diff(self._form_edges).tolist(), strict=True)
         )
+        self.packed_compounds = lexicon.Compounds.pack(vocabulary.words)
+        self.compounds = lexicon.Compounds(self.packed_compounds)
         self.contents = Contents(
             np.array(ids, np.int64), np.array(languages), starts, np.array([*offsets, 0], np.uint32)
         )
@@ -165,6 +167,8 @@ class _Vocabulary:
         self._block_edges = [0]
         self.forms: defaultdict[tuple[str, str], int] = defaultdict(itertools.count().__next__)
         """A number for each pair of a term and one of its forms."""
+        self.words: dict[str, dict[str, list[int]]] = {}
+        """Each language's words, each with the numbers of its forms."""
 
     def add_block(self, tokens: list[str], language: str) -> None:
         self._text.fromlist(list(map(self._tokens[language].__getitem__, tokens)))
@@ -196,7 +200,7 @@ class _Vocabulary:
         table = array("I", bytes(12 * sum(map(len, self._tokens.values()))))
         offsets, forms = array("I"), array("I")
         for language, tokens in self._tokens.items():
-            known: dict[str, list[int]] = {}
+            known = self.words[language] = {}
             for token, number in tokens.items():
                 length, words = _split(token)
                 first = len(forms)
@@ -212,8 +216,8 @@ class _Vocabulary:
         return *columns, np.frombuffer(offsets, np.uint32), np.frombuffer(forms, np.uint32)
 
     def _forms_of(self, word: str, language: str) -> list[int]:
-        plain = word.removeprefix(_COMPOUND)
-        form = analysis.fold(plain) if plain == word else _COMPOUND
+        plain = word.removeprefix(_JOINED)
+        form = analysis.fold(plain) if plain == word else _JOINED
         return [self.forms[term, form] for term in analysis.terms(plain, language)]
 
 
@@ -233,8 +237,8 @@ def _split(token: str) -> tuple[int, list[tuple[int, str]]]:
     words = list(enumerate(analysis.words(token)))
     length = len(words) + (token == _END)
     if length > 1:
-        for offsets, joined in analysis.compounds(token):
-            words += [(offset, _COMPOUND + joined) for offset in offsets]
+        for offsets, joined in analysis.joined_words(token):
+            words += [(offset, _JOINED + joined) for offset in offsets]
     return length, words
 
 

@@ -20,7 +20,7 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.index import EmptyIndexError
 
 from index.engine import analysis
-from index.engine.lexicon import WordList
+from index.engine.lexicon import Compounds, WordList
 from index.engine.postings import Contents, Inverted, Postings
 
 FIELD = "text"
@@ -51,7 +51,8 @@ def write(folder: Path, pages: Inverted) -> None:
         terms.finish_term()
     terms.finish_field()
     writer.commit()
-    np.savez(folder / _ARRAYS, **pages.contents._asdict(), **pages.words._asdict())
+    arrays = pages.contents._asdict() | pages.words._asdict()
+    np.savez(folder / _ARRAYS, compounds=np.frombuffer(pages.packed_compounds, np.uint8), **arrays)
 
 
 def checksum(folder: Path) -> int:
@@ -70,15 +71,16 @@ class Segment:
     """An open segment, for one thread at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self._files = list(map(str, _files(folder)))
-        self._as_opened = self._file_states()
         with np.load(folder / _ARRAYS) as arrays:
             self.contents = Contents(*(arrays[name] for name in Contents._fields))
             self.words = WordList(*(arrays[name] for name in WordList._fields))
+            self.compounds = Compounds(arrays["compounds"].tobytes())
         # With `mmap`, Whoosh copies the whole file into memory.
         with FileStorage(str(folder), supports_mmap=False).open_index().reader() as reader:
             path = folder / reader.segment().make_filename(".seg")
             self._terms = _TermReader(reader, FIELD, path)
+        self._path = str(path)
+        self._as_opened = self._file_state()
         # One search asks for a term several times, and every search for the commonest.
         self.postings = functools.lru_cache(_TERMS_REMEMBERED)(self._terms.postings)
 
@@ -86,13 +88,15 @@ class Segment:
         self._terms.close()
 
     def is_untouched(self) -> bool:
+        """Check the one file that is still read. Damage to the others shows at the next opening."""
         try:
-            return self._file_states() == self._as_opened
+            return self._file_state() == self._as_opened
         except OSError:
             return False
 
-    def _file_states(self) -> list[tuple[int, int]]:
-        return [(state.st_size, state.st_mtime_ns) for state in map(os.stat, self._files)]
+    def _file_state(self) -> tuple[int, int]:
+        state = os.stat(self._path)  # noqa: PTH116 (every search does this for every segment)
+        return state.st_size, state.st_mtime_ns
 
 
 def open_if_intact(folder: Path, expected_checksum: int) -> Segment | None:

@@ -3,30 +3,38 @@
 import functools
 import itertools
 import operator
+import re
 import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from genrebase.addresses import Scope
 from genrebase.dates import local_time
 from genretagger.tagger import Tagger
-from index import verdicts
-from index.addresses.sites import Scope
-from index.engine.postings import Ints
+from index import taggings
+from index.engine.postings import Ints, starts_of_runs
 from index.results import Overview
 from index.store import pages
 
 Mask = NDArray[np.bool_]
+_Label = TypeVar("_Label")
 
+QUOTES = '"“”„«»'
 _PAGES_AT_ONCE = 500
 
 
 class Catalogue:
-    """One row per page, in ascending order of id. For one thread at a time."""
+    """One row per page, in ascending order of id. For one thread at a time.
+
+    Pages with one fingerprint are duplicates: the same text under nearly the same address. They
+    make one hit, so every count here takes them for one.
+    """
 
     def __init__(self, tagger: Tagger) -> None:
         self._tagger = tagger
@@ -39,8 +47,8 @@ class Catalogue:
         width = len(self._columns)
         self._row_type = np.dtype(
             [("id", "i8"), ("site", "i4"), ("tags", "i4"), ("saved", "i8"), ("day", "i4"),
-             ("language", "S2"), ("tagged", "?"), ("scores", "f4", (width,)),
-             ("genres", "?", (width,))]
+             ("language", "S2"), ("tagged", "?"), ("dead", "?"), ("fingerprint", "i8"),
+             ("scores", "f4", (width,)), ("genres", "?", (width,))]
         )  # fmt: skip
         self._keys: dict[int, str] = {}
         self._use(np.zeros(0, self._row_type))
@@ -55,7 +63,7 @@ class Catalogue:
         changed = pages.ids(db, changed_after=self._revision)
         parts = [self._rows[~np.isin(self.ids, changed)]]
         for start in range(0, len(changed), _PAGES_AT_ONCE):
-            tagged = verdicts.read(db, self._tagger, changed[start : start + _PAGES_AT_ONCE])
+            tagged = taggings.read(db, self._tagger, changed[start : start + _PAGES_AT_ONCE])
             parts.append(self._as_rows(tagged))
         rows = np.concatenate(parts)
         if len(rows) != pages.count(db):
@@ -80,7 +88,7 @@ class Catalogue:
     def with_tags(self, tags: Iterable[str]) -> Mask:
         chosen = np.zeros(len(self._tag_sets), bool)
         for tag in tags:
-            chosen[self._sets_with.get(_tag_key(tag), [])] = True
+            chosen[self._sets_with.get(tag_key(tag), [])] = True
         return chosen[self._rows["tags"]]
 
     def in_languages(self, codes: Iterable[str]) -> Mask:
@@ -88,6 +96,17 @@ class Catalogue:
 
     def saved_since(self, day: date) -> Mask:
         return self._rows["day"] >= day.toordinal()
+
+    def saved_after(self, timestamp: float) -> Mask:
+        return self._rows["saved"] >= timestamp
+
+    def dead(self) -> Mask:
+        return self._rows["dead"]
+
+    def sites(self) -> list[str]:
+        """Return the sites, those with most pages first."""
+        counts = np.bincount(self._rows["site"], minlength=len(self._sites)).tolist()
+        return list(filter(None, largest_first(dict(zip(self._sites, counts, strict=True)))))
 
     def in_scopes(self, scopes: Iterable[Scope]) -> Mask:
         marked = np.zeros(len(self), bool)
@@ -100,24 +119,52 @@ class Catalogue:
             marked |= inside
         return marked
 
+    def fold(self, among: Mask, complete: Mask, scores: NDArray[np.floating]) -> Mask:
+        """Keep one of each group of duplicates: a `complete` one if possible, then the best."""
+        if not len(rows := self._grouped[among[self._grouped]]):
+            return among
+        prints = self._rows["fingerprint"][rows]
+        order = np.lexsort((self._rows["dead"][rows], -scores[rows], ~complete[rows], prints))
+        kept = among.copy()
+        kept[rows[order]] = starts_of_runs(prints[order])
+        return kept
+
+    def has_duplicates(self, row: int) -> bool:
+        return bool(self._has_duplicates[row])
+
+    def count(self, among: Mask) -> int:
+        return int(np.count_nonzero(among) - self._repeats(among[self._grouped]))
+
     def count_genres(self, among: Mask) -> dict[str, int]:
         """Count the genres that these pages have, commonest first."""
-        counts = np.bitwise_count(self._genre_bits & np.packbits(among)).sum(axis=1).tolist()
-        return largest_first(dict(zip(self._columns, counts, strict=True)))
+        counts = np.bitwise_count(self._genre_bits & np.packbits(among)).sum(axis=1, dtype=int)
+        counts -= self._repeats(self._grouped_genres & among[self._grouped])
+        return largest_first(dict(zip(self._columns, counts.tolist(), strict=True)))
 
     def overview(self) -> Overview:
         """Tags that differ only in case count as one, under the first spelling met."""
-        tags: Counter[str] = Counter()
         spellings: dict[str, str] = {}
-        counts = np.bincount(self._rows["tags"], minlength=len(self._tag_sets)).tolist()
-        for tag_set, count in zip(self._tag_sets, counts, strict=True):
-            if count:
-                for tag in {spellings.setdefault(_tag_key(tag), tag) for tag in tag_set}:
-                    tags[tag] += count
-        months: Counter[date] = Counter()
-        for day, count in sorted(Counter(self._rows["day"].tolist()).items(), reverse=True):
-            months[date.fromordinal(day).replace(day=1)] += count
-        return Overview(largest_first(dict(sorted(tags.items()))), dict(months))
+        sets = list(self._tag_sets)
+        tags = self._tally("tags", lambda n: {spellings.setdefault(tag_key(t), t) for t in sets[n]})
+        months = self._tally("day", lambda day: {date.fromordinal(day).replace(day=1)})
+        return Overview(largest_first(tags), dict(reversed(months.items())))
+
+    def _repeats(self, marks: Mask) -> Ints | int:
+        """Count the marks on the grouped rows, along the last axis, but each group's first."""
+        if not len(self._grouped):
+            return 0
+        groups = np.logical_or.reduceat(marks, self._group_starts, axis=-1)
+        return marks.sum(axis=-1) - groups.sum(axis=-1)
+
+    def _tally(self, column: str, labels: Callable[[int], set[_Label]]) -> dict[_Label, int]:
+        """Count the pages under each label that a column's values stand for, in sorted order."""
+        values = self._rows[column]
+        counts: Counter[_Label] = Counter()
+        for value, count in Counter(values[~self._has_duplicates].tolist()).items():
+            counts.update(dict.fromkeys(labels(value), count))
+        for group in np.split(values[self._grouped], self._group_starts[1:]):
+            counts.update(set().union(*map(labels, group.tolist())))
+        return dict(sorted(counts.items()))
 
     def _use(self, rows: NDArray[np.void]) -> None:
         self._rows = rows
@@ -126,15 +173,23 @@ class Catalogue:
         self.untagged = len(rows) - int(rows["tagged"].sum())
         self._genres: Mask = rows["genres"].T.copy()
         self._genre_bits = np.packbits(self._genres, axis=1)
+        prints = rows["fingerprint"]
+        _, groups, sizes = np.unique(prints, return_inverse=True, return_counts=True)
+        self._has_duplicates: Mask = sizes[groups] > 1
+        # The rows of all duplicates, group by group, and where each group starts among them.
+        grouped = np.flatnonzero(self._has_duplicates)
+        self._grouped = grouped[prints[grouped].argsort(kind="stable")]
+        self._grouped_genres: Mask = self._genres[:, self._grouped]
+        self._group_starts = np.flatnonzero(starts_of_runs(prints[self._grouped]))
 
     def _number_of(self, tags: tuple[str, ...]) -> int:
         if tags not in self._tag_sets:
-            for key in set(map(_tag_key, tags)):
+            for key in set(map(tag_key, tags)):
                 self._sets_with[key].append(len(self._tag_sets))
             self._tag_sets[tags] = len(self._tag_sets)
         return self._tag_sets[tags]
 
-    def _as_rows(self, tagged: list[verdicts.TaggedPage]) -> NDArray[np.void]:
+    def _as_rows(self, tagged: list[taggings.TaggedPage]) -> NDArray[np.void]:
         rows = np.zeros(len(tagged), self._row_type)
         stored = [each.page for each in tagged]
         self._keys.update((page.id, page.key) for page in stored)
@@ -146,6 +201,8 @@ class Catalogue:
         rows["day"] = [moment.toordinal() for moment in moments]
         rows["language"] = [page.language or "" for page in stored]
         rows["tagged"] = [each.by_this_model for each in tagged]
+        rows["dead"] = [page.dead for page in stored]
+        rows["fingerprint"] = [page.fingerprint for page in stored]
         scores_of = operator.itemgetter(*self._columns)
         scores = [scores_of(each.tagging.scores) for each in tagged]
         rows["scores"] = np.reshape(scores, (len(tagged), -1))
@@ -156,11 +213,13 @@ class Catalogue:
         return rows
 
 
-def largest_first(counts: dict[str, int]) -> dict[str, int]:
+def largest_first(counts: Mapping[_Label, int]) -> dict[_Label, int]:
     """Sort counts, and drop those of nought."""
     return {name: count for name, count in sorted(counts.items(), key=lambda c: -c[1]) if count}
 
 
 @functools.lru_cache(maxsize=4096)
-def _tag_key(tag: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", tag).casefold().split())
+def tag_key(tag: str) -> str:
+    """A quotation mark would end a `tag:` term, so an apostrophe stands for it."""
+    plain = re.sub(f"[{QUOTES}]", "'", unicodedata.normalize("NFC", tag))
+    return " ".join(plain.casefold().split())

@@ -1,6 +1,5 @@
 """What a search asks for: the words, phrases and operators of its text, and its options."""
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,14 +9,13 @@ from typing import Literal, get_args
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from genrebase.addresses import exact_key, is_registered, url_key
 from genretagger.genres import GenreList
-from index.addresses.keys import url_key
-from index.addresses.sites import is_registered
 from index.engine import analysis
 from index.engine.documents import address_text
 from index.engine.fulltext import Pattern
 from index.errors import QueryError
-from index.search.filters import Filter, Part, parse_filter, resolve_genres
+from index.search.filters import QUOTES, Filter, Part, parse_filter, resolve_genres
 
 Match = Literal["auto", "all", "any"]
 Sort = Literal["relevance", "date"]
@@ -30,8 +28,11 @@ _MAX_ADDRESS_WORDS = 24
 _ADDRESS = re.compile(r"(?:https?|file)://|www\.\w|(?P<host>[\w.-]+\.[a-z]{2,})/", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(?<=\w)['’][sS]\b")
 _UNSPACED_RUN = re.compile("[^、。，・]+")
+# What stands between the figures of one number, and between its thousands.
+_IN_NUMBER = re.compile(r"\d[.,:'’٫٬]\d")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[.,'’٬]\d{3})+|\d{4,15}")
 
-OPERATORS = ("genre", "site", "tag", "lang", "title", "after", "before")
+OPERATORS = ("genre", "site", "tag", "lang", "title", "after", "before", "is")
 # What other engines call them.
 _ELSEWHERE = {
     "domain": "site", "host": "site", "url": "site", "inurl": "site", "type": "genre",
@@ -41,12 +42,12 @@ _ELSEWHERE = {
 _SCHEMES = ("id", "mailto", "urn")
 _MAX_LABEL_WORDS = 3
 
-_QUOTES = '"“”„«»'
 _PART = re.compile(
-    rf"(?P<minus>(?<!\S)-(?!-))?(?:(?P<operator>{'|'.join(OPERATORS)}):\s*+|(?=\S))"
-    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*+)[{_QUOTES}]?"
+    # "The error is: …" is a sentence.
+    rf"(?P<minus>(?<!\S)-(?!-))?(?:(?!is:(?!\S))(?P<operator>{'|'.join(OPERATORS)}):\s*+|(?=\S))"
+    rf"(?:[{QUOTES}](?P<quoted>[^{QUOTES}]*+)[{QUOTES}]?"
     # After a number, a quotation mark means inches.
-    rf'|(?P<bare>(?:[^\s{_QUOTES}]|(?<=[0-9¼½¾])["”])*+))',
+    rf'|(?P<bare>(?:[^\s{QUOTES}]|(?<=[0-9¼½¾])["”])*+))',
     re.IGNORECASE | re.ASCII,
 )
 _LIKE_OPERATOR = re.compile(r"([A-Za-z]{2,20}):(?![:/\\])(.?)")
@@ -54,9 +55,8 @@ _NEXT_WORD = re.compile(r" +[^\s\"-][^\s:]+(?!\S)")
 _BOOLEAN = re.compile(r"(?<=[a-z\"”]) +(?:AND +(?=NOT))?(OR|AND|NOT) +(?=[a-z\"“])")
 _INSTEAD_OF = {
     "OR": "match=any (--match any) finds the pages with any of the words",
-    "AND": "the pages with every word come without it",
+    "AND": "match=all (--match all) finds the pages with every word",
     "NOT": "a minus, as in -word, leaves out the pages that have a word",
-    "sort": "sort=date (--sort date) puts the latest saved first",
 }
 
 
@@ -70,10 +70,15 @@ class Clause:
     patterns: tuple[Pattern, ...]
     """Any of them will do."""
     binding: bool = False
-    """Whether even the closest pages must have it."""
+    """Whether every hit must have it."""
     in_title: bool = False
     key: str | None = None
     """For an address, the key of the page that is saved under it."""
+
+    def with_parts(self) -> list[Pattern]:
+        """Return the patterns, and for each loose word one that finds it inside longer words."""
+        parts = [pattern._replace(part=True) for pattern in self.patterns if not pattern.exact]
+        return [*self.patterns, *parts]
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ class Query:
     clauses: tuple[Clause, ...]
     forbidden: tuple[Clause, ...]
     filters: tuple[Filter, ...]
+    parts: tuple[Part, ...]
     genres: tuple[str, ...]
     excluded_genres: tuple[str, ...]
     wordless: bool
@@ -96,7 +102,7 @@ class Options:
     relax: bool = False
     match: Match = "auto"
     sort: Sort = "relevance"
-    closest: bool = False
+    closest: bool = False  # SHIM
 
     def __post_init__(self) -> None:
         if not 0 <= self.limit <= MAX_LIMIT or self.offset < 0:
@@ -105,6 +111,19 @@ class Options:
             raise QueryError("match must be auto, all or any.")
         if self.sort not in get_args(Sort):
             raise QueryError("sort must be relevance or date.")
+
+
+class OperatorError(QueryError):
+    """An operator of other engines, or a slip, with the search here that does what it asks.
+
+    The message adds advice to the `reason`, for those who cannot be given that search as a link.
+    """
+
+    def __init__(
+        self, reason: str, advice: str, query: str, options: Options | None = None
+    ) -> None:
+        super().__init__(f"{reason}; {advice}.")
+        self.reason, self.query, self.options = f"{reason}.", query, options or Options()
 
 
 def parse_query(
@@ -117,7 +136,8 @@ def parse_query(
     forbidden: list[Clause] = []
     filters: defaultdict[tuple[str, bool], list[Part]] = defaultdict(list)
     has_text = False
-    for part in _parts(text, known):
+    parts = tuple(_parts(text, known))
+    for part in parts:
         if part.operator and not part.value.strip(" ,"):
             raise QueryError(f"{part.operator}: needs something after it.")
         if part.operator == "genre":
@@ -138,6 +158,7 @@ def parse_query(
         clauses=_distinct(clauses),
         forbidden=_distinct(forbidden),
         filters=tuple(each for group in filters.values() for each in parse_filter(group)),
+        parts=parts,
         genres=resolve_genres(known, wanted),
         excluded_genres=resolve_genres(known, unwanted),
         wordless=has_text and not clauses,
@@ -155,8 +176,8 @@ def _clauses(part: Part) -> Iterator[Clause]:
         if words := tuple(analysis.words(part.value)):
             yield Clause(part.value, part.start, (Pattern(words, exact=True),), True, in_title)
     elif _is_address(part.value):
-        key = url_key(part.value)
-        if words := tuple(analysis.words(address_text(key))[:_MAX_ADDRESS_WORDS]):
+        key = exact_key(part.value)
+        if words := tuple(analysis.words(address_text(url_key(key)))[:_MAX_ADDRESS_WORDS]):
             yield Clause(part.value, part.start, (Pattern(words, exact=True),), True, in_title, key)
     else:
         value = _POSSESSIVE.sub("  ", part.value)
@@ -174,29 +195,44 @@ def _is_address(text: str) -> bool:
 
 
 def _loose_words(text: str) -> Iterator[tuple[int, str, tuple[Pattern, ...]]]:
-    """Split unquoted text into single words, except in scripts that put no space between them."""
+    """Split unquoted text into words, numbers, and runs in scripts that are written unspaced."""
     for run in _UNSPACED_RUN.finditer(text):
-        compounds = list(analysis.compounds(run[0]))
-        numbered = enumerate(analysis.WORD.finditer(text, *run.span()))
-        for unspaced, group in itertools.groupby(numbered, _is_unspaced):
-            if unspaced:
-                words = [word for _, word in group]
-                start, end = words[0].start(), words[-1].end()
-                yield start, text[start:end], (Pattern(tuple(w[0] for w in words), exact=True),)
-                continue
-            for number, word in group:
-                joined = [whole for numbers, whole in compounds if number in numbers]
-                yield word.start(), word[0], tuple(Pattern((w,)) for w in [word[0], *joined])
+        joined = list(analysis.joined_words(run[0]))
+        groups: list[list[re.Match[str]]] = []
+        for word in analysis.WORD.finditer(run[0]):
+            if groups and _continues(groups[-1][-1], word):
+                groups[-1].append(word)
+            else:
+                groups.append([word])
+        number = 0
+        for group in groups:
+            start, words = group[0].start(), tuple(word[0] for word in group)
+            typed = run[0][start : group[-1].end()]
+            first = Pattern(words, exact=len(words) > 1 or bool(analysis.UNSPACED.match(typed)))
+            wholes = [Pattern((whole,)) for numbers, whole in joined if number in numbers]
+            yield run.start() + start, typed, (first, *wholes, *_same_number(typed))
+            number += len(group)
 
 
-def _is_unspaced(numbered: tuple[int, re.Match[str]]) -> bool:
-    return analysis.UNSPACED.match(numbered[1][0]) is not None
+def _continues(last: re.Match[str], word: re.Match[str]) -> bool:
+    if analysis.UNSPACED.match(last[0]) and analysis.UNSPACED.match(word[0]):
+        return True
+    return _IN_NUMBER.fullmatch(word.string, last.end() - 1, word.start() + 1) is not None
+
+
+def _same_number(typed: str) -> list[Pattern]:
+    """Return the other way to write a number of thousands: 25000 for 25,000, and the reverse."""
+    if not _THOUSANDS.fullmatch(typed):
+        return []
+    if typed.isdecimal():
+        return [Pattern(tuple(re.split(r"\B(?=(?:\d{3})+$)", typed)), exact=True)]
+    return [Pattern((re.sub(r"\D", "", typed),))]
 
 
 def _distinct(clauses: list[Clause]) -> tuple[Clause, ...]:
     firsts: dict[object, Clause] = {}
     for clause in clauses:
-        words, exact = clause.patterns[0]
+        words, exact, _ = clause.patterns[0]
         firsts.setdefault((tuple(map(analysis.fold, words)), exact, clause.in_title), clause)
     return tuple(firsts.values())
 
@@ -218,16 +254,26 @@ def _parts(text: str, known: GenreList) -> Iterator[Part]:
 def _refuse_unknown_operator(text: str, part: Part) -> None:
     """Explain a bare part that was meant as an operator. `12:30` and `std::map` were not."""
     if boolean := _BOOLEAN.match(text, part.span[1]):
-        raise QueryError(f"There is no {boolean[1]}; {_INSTEAD_OF[boolean[1]]}.")
+        word = boolean[1]
+        plain = _BOOLEAN.sub(lambda found: " -" if found[1] == "NOT" else " ", text)
+        match: Match = "any" if word == "OR" else "all"
+        raise OperatorError(f"There is no {word}", _INSTEAD_OF[word], plain, Options(match=match))
     if not (found := _LIKE_OPERATOR.match(text, part.start)) or found[1] in _SCHEMES:
         return
     name, following = found[1], found[2].strip()
-    near = process.extractOne(name.lower(), OPERATORS, scorer=OSA.distance, score_cutoff=1)
-    meant = _ELSEWHERE.get(name.lower()) or (near and near[0])
-    if following and (meant or (name.islower() and (following.isalpha() or following in _QUOTES))):
-        advice = f"try {meant}:" if meant else "there are " + ", ".join(f"{o}:" for o in OPERATORS)
-        advice = _INSTEAD_OF.get(name, advice)
-        raise QueryError(f"There is no operator {name}: ({advice}); in quotes it is plain words.")
+    reason, (start, end) = f"There is no operator “{name}:”", part.span
+    # One edit would make `is` of any two letters.
+    near = process.extractOne(name.lower(), OPERATORS[:-1], scorer=OSA.distance, score_cutoff=1)
+    if following and (meant := _ELSEWHERE.get(name.lower()) or (near and near[0])):
+        advice = f"try {meant}: or, if it is plain words, quotes"
+        raise OperatorError(reason, advice, text[: part.start] + meant + text[found.end(1) :])
+    if following and name == "sort":
+        advice = "sort=date (--sort date) puts the latest saved first"
+        rest = f"{text[:start].rstrip()} {text[end:].lstrip()}".strip()
+        raise OperatorError(reason, advice, rest, Options(sort="date"))
+    if following and name.islower() and (following.isalpha() or following in QUOTES):
+        known = ", ".join(f"{operator}:" for operator in OPERATORS)
+        raise QueryError(f"{reason}; in quotes it is plain words. There are {known}")
 
 
 def take_genre_terms(text: str, known: GenreList) -> tuple[str, list[str], list[str]]:

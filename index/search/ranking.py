@@ -21,17 +21,20 @@ from index.engine.fulltext import FullText, Matches, Pattern
 from index.engine.postings import Ints, field_counts, intersection
 from index.search.catalogue import Catalogue, Mask, largest_first
 from index.search.query import Clause, Match, Query
-from index.store import lookup
-
-_NO_ROWS: Ints = np.zeros(0, np.int64)
+from index.store import pages
 
 Floats = NDArray[np.floating]
+Names = tuple[str, ...]
 
 K1 = 1.2
 B = 0.75
-# The title, the main text, the rest of the page, the note, the tags and the address.
-FIELD_WEIGHTS = (3.0, 1.0, 0.25, 2.0, 3.0, 2.0)
+# The title, the main text, the rest of the page, the note, the tags, the address and other copies.
+FIELD_WEIGHTS = (3.0, 1.0, 0.25, 2.0, 3.0, 2.0, 0.5)
+# What a word counts for inside a longer one.
+PART_WEIGHT = 0.5
 TITLE_BONUS = 1.0
+# A page that lacks a word is a hit if it has this share of the best page's topic score.
+GOOD_FIT = 0.65
 # Ranks, by genre alone, the pages that hold none of the words.
 BASE_SCORE = 0.01
 # Positions are read for only so many of the best pages.
@@ -39,19 +42,19 @@ RESCORED = 30
 # Puts the page whose address was pasted before those that cite it.
 _OWN_ADDRESS = 1000.0
 
-Names = tuple[str, ...]
-
 
 class Found(NamedTuple):
-    """A clause, each of its patterns' matches, and the pages that have any of them.
+    """A clause, the matches of those of its patterns that have any, and their pages.
 
-    `own_page` is the row of the page that is saved under the clause's address, if there is one.
+    `rarity` is its inverse document frequency. `own_pages` are the rows of the page that is saved
+    under the clause's address, or else of those near it.
     """
 
     clause: Clause
-    matches: list[Matches]
+    matches: dict[Pattern, Matches]
     pages: Mask
-    own_page: Ints
+    rarity: float
+    own_pages: list[int]
 
 
 class Matcher:
@@ -59,9 +62,8 @@ class Matcher:
 
     def __init__(self, db: sqlite3.Connection, fulltext: FullText, catalogue: Catalogue) -> None:
         self._db = db
-        self._fulltext = fulltext
         self._catalogue = catalogue
-        self._matches: dict[Pattern, Matches] = {}
+        self._find = functools.cache(fulltext.find)
         self._found: dict[Clause, Found] = {}
 
     def find(self, clause: Clause) -> Found:
@@ -70,15 +72,22 @@ class Matcher:
         return found
 
     def _match(self, clause: Clause) -> Found:
-        matches = list(map(self._find, clause.patterns))
-        if clause.in_title:
-            matches = list(map(_in_title, matches))
-        saved = lookup.locate(self._db, clause.key) if clause.key and not clause.in_title else None
-        own_page = self._catalogue.ids.searchsorted([saved.id]) if saved else _NO_ROWS
+        matches = {}
         having = np.zeros(len(self._catalogue), bool)
-        for rows in (own_page, *(each.rows for each in matches)):
-            having[rows] = True
-        return Found(clause, matches, having, own_page)
+        for pattern in clause.with_parts():
+            its = _in_title(self._find(pattern)) if clause.in_title else self._find(pattern)
+            if len(its.rows):
+                matches[pattern] = its
+                having[its.rows] = True
+        own_pages = []
+        if clause.key and not clause.in_title:
+            exact = pages.find(self._db, clause.key)
+            saved = [exact] if exact else pages.near(self._db, clause.key)
+            own_pages = self._catalogue.ids.searchsorted([page.id for page in saved]).tolist()
+            having[own_pages] = True
+        holders = np.count_nonzero(having)
+        rarity = math.log(1 + (len(having) - holders + 0.5) / (holders + 0.5))
+        return Found(clause, matches, having, rarity, own_pages)
 
     def admitted(self, query: Query) -> Mask:
         """Mark the pages that pass all that always binds, but for the genres."""
@@ -92,22 +101,10 @@ class Matcher:
             admitted &= each.passed(self._catalogue)
         return admitted
 
-    def _find(self, pattern: Pattern) -> Matches:
-        if pattern not in self._matches:
-            self._matches[pattern] = self._fulltext.find(pattern)
-        return self._matches[pattern]
-
 
 def _in_title(matches: Matches) -> Matches:
     kept = matches.counts[:, TITLE] > 0
     return Matches(matches.rows[kept], matches.counts[kept] * (np.arange(FIELDS) == TITLE))
-
-
-class Scores(NamedTuple):
-    """A page's score is its `topic` times its `factor`."""
-
-    topic: Floats
-    factor: Floats
 
 
 class Ranker:
@@ -120,42 +117,32 @@ class Ranker:
         norms = 1 - B + B * lengths / np.maximum(averages, 1)
         self._weights = (FIELD_WEIGHTS / norms).astype(np.float32)
 
-    def _idf(self, holders: int) -> float:
-        return math.log(1 + (len(self.lengths) - holders + 0.5) / (holders + 0.5))
+    def topic(self, found: list[Found]) -> Floats:
+        """Score every page by how often it has each clause."""
+        topic = np.zeros(len(self.lengths), np.float32)
+        for each in found:
+            best = np.zeros_like(topic)
+            for number, (pattern, (rows, counts)) in enumerate(each.matches.items()):
+                scores = self._saturated(rows, counts, PART_WEIGHT if pattern.part else 1)
+                best[rows] = np.maximum(best[rows], scores) if number else scores
+            topic += each.rarity * best
+            if each.own_pages:
+                topic[each.own_pages] += _OWN_ADDRESS
+        return topic
 
-    def score(
-        self, found: list[Found], rows: Ints, probability: Floats | None, topical: list[bool]
-    ) -> Scores:
-        """Score these rows by how often they have each clause.
+    def title_bonus(self, found: list[Found], rows: Ints) -> Floats:
+        """Return a factor for these rows that grows with the share of the query in their titles.
 
-        `probability` is None without a genre filter. A clause is `topical` unless it only names a
-        wanted genre.
+        Within one genre, a title says what the page is about, where its text may only mention it.
         """
-        places = np.full(len(self.lengths), -1)
-        places[rows] = np.arange(len(rows))
-        topic, in_title = np.zeros(len(rows)), np.zeros(len(rows))
-        title_weight = 0.0
-        for each, counts_for_title in zip(found, topical, strict=True):
-            best, has_in_title = np.zeros(len(rows)), np.zeros(len(rows), bool)
-            for matches in each.matches:
-                kept = np.flatnonzero(places[matches.rows] >= 0)
-                its_rows, counts = matches.rows[kept], matches.counts.take(kept, axis=0)
-                at = places[its_rows]
-                scores = self._idf(len(matches.rows)) * self._saturated(its_rows, counts)
-                best[at] = np.maximum(best[at], scores)
-                has_in_title[at] |= counts[:, TITLE] > 0
-            topic += best
-            if len(each.own_page):
-                topic[rows == each.own_page] += _OWN_ADDRESS
-            if probability is not None and counts_for_title:
-                weight = self.rarity(each)
-                in_title += weight * has_in_title
-                title_weight += weight
-        if probability is None:
-            return Scores(topic, np.ones(len(rows)))
-        # Within one genre, a title says what the page is about, where its text may only mention it.
-        bonus = 1 + TITLE_BONUS * in_title / (title_weight or 1)
-        return Scores(BASE_SCORE + topic, bonus * probability)
+        in_title, whole = np.zeros(len(rows)), 0.0
+        for each in found:
+            has = np.zeros(len(self.lengths), bool)
+            for its_rows, counts in each.matches.values():
+                has[its_rows[counts[:, TITLE] > 0]] = True
+            in_title += each.rarity * has[rows]
+            whole += each.rarity
+        return 1 + TITLE_BONUS * in_title / (whole or 1)
 
     def neighbours(
         self, found: list[Found], positions: list[Ints], fulltext: FullText, rows: Ints
@@ -167,20 +154,17 @@ class Ranker:
         scores = np.zeros(len(rows))
         edges = fulltext.edges[rows]
         for (first, here), (second, there) in pairwise(zip(found, positions, strict=True)):
-            together = intersection(here + len(first.clause.patterns[0].words), there)
+            together = intersection(here + 1, there)
             if len(together):
                 counts = field_counts(np.diff(together.searchsorted(edges)))
-                weight = (self.rarity(first) + self.rarity(second)) / 2
+                weight = (first.rarity + second.rarity) / 2
                 scores += weight * self._saturated(rows, counts)
         return scores
 
-    def rarity(self, found: Found) -> float:
-        return self._idf(int(np.count_nonzero(found.pages)))
-
-    def _saturated(self, rows: Ints, counts: NDArray[np.integer]) -> Floats:
+    def _saturated(self, rows: Ints, counts: NDArray[np.integer], weight: float = 1) -> Floats:
         weights = self._weights.take(rows, axis=0)
         frequency = np.einsum("ij,ij->i", counts.astype(np.float32), weights)
-        return frequency * (K1 + 1) / (frequency + K1)
+        return frequency * (K1 + 1) / (frequency + K1 / weight)
 
 
 def any_of(probabilities: Floats) -> Floats:
@@ -197,22 +181,16 @@ def best_first(scores: Floats, count: int) -> Ints:
 
 
 class Selection(NamedTuple):
-    """`complete` pages have every word, and `close` ones, which include them, at least one."""
+    """The `hits`, and the pages that have every word and those that have at least one."""
 
+    hits: Mask
     complete: Mask
     close: Mask
-    partial: bool
-
-    @property
-    def hits(self) -> Mask:
-        return self.close if self.partial else self.complete
-
-    @property
-    def total(self) -> int:
-        return int(np.count_nonzero(self.hits))
 
 
 class Selector:
+    """Which pages answer one query under any genre filter, and so every count that is shown."""
+
     def __init__(
         self,
         catalogue: Catalogue,
@@ -220,6 +198,7 @@ class Selector:
         found: list[Found],
         admitted: Mask,
         match: Match,
+        topic: Floats,
     ) -> None:
         self._catalogue = catalogue
         self._found = found
@@ -227,9 +206,12 @@ class Selector:
         self._admitted = admitted
         self._match = match
         self._selections: dict[tuple[Names, Names], Selection] = {}
-        self._with_some = np.zeros(len(catalogue), bool)
-        for each in found:
-            self._with_some |= each.pages
+        self._with_some = topic > 0
+        # A page that lacks a word must fit well to stand among those that have them all. This
+        # ignores the genre filter, so that a genre's count is the same under any.
+        has_all = functools.reduce(np.logical_and, self.having(()), admitted).any()
+        bar = GOOD_FIT * (topic * admitted).max() if has_all else 0
+        self._fitting = self._with_some & (topic >= bar)
 
     def having(self, genres: Names) -> list[Mask]:
         """Mark the pages that have each clause. A poem has "poem" while poetry is wanted."""
@@ -250,28 +232,28 @@ class Selector:
             allowed &= self._catalogue.with_genres(genres)
         complete = functools.reduce(np.logical_and, self.having(genres), allowed)
         close = complete | (allowed & self._with_some)
-        if self._match == "all" or (self._match == "auto" and complete.any()):
-            return Selection(complete, close, partial=False)
-        return Selection(complete, close, partial=not np.array_equal(close, complete))
+        hits = complete if self._match == "all" else complete | (allowed & self._fitting)
+        if self._match == "any" or (self._match == "auto" and not hits.any()):
+            hits = close
+        return Selection(hits, complete, close)
 
     def facets(self, genres: Names, excluded: Names) -> dict[str, int]:
         """Count the hits with each genre chosen alone, and the other excluded ones still so.
 
-        Beside pages that have every word, a genre with only close ones is not listed unless it is
-        in the filter already.
+        A genre that none of the hits has is left out, unless it is in the filter, or its name is
+        the word that its pages lack.
         """
-        overall = self.select((), excluded)
-        counts = self._catalogue.count_genres(overall.hits)
+        counts = self._catalogue.count_genres(self.select((), excluded).hits)
         for genre in dict.fromkeys((*genres, *excluded, *(g for n in self._named for g in n))):
             alone = self.select((genre,), tuple(other for other in excluded if other != genre))
-            if overall.partial or alone.complete.any() or genre in genres + excluded:
-                counts[genre] = alone.total
+            if genre in (*counts, *genres, *excluded) or alone.complete.any():
+                counts[genre] = self._catalogue.count(alone.hits)
         return largest_first(counts)
 
 
 def genres_named_by(clause: Clause, known: GenreList) -> Names:
     """Return the genres whose pages a loose word is a name for, such as poetry for "poems"."""
-    [words, exact] = clause.patterns[0]
+    words, exact, _ = clause.patterns[0]
     if exact or clause.binding:
         return ()
     return _genres_by_noun(known).get(analysis.terms(words[0], "en"), ())

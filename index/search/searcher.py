@@ -10,30 +10,35 @@ from typing import NamedTuple
 import numpy as np
 
 from genretagger.tagger import Tagger
-from index import verdicts
+from index import taggings
 from index.engine.fulltext import FullText
 from index.engine.postings import Ints, union
-from index.results import Arrears, Hit, Overview, Results
+from index.errors import QueryError
+from index.results import Hit, Overview, Results
 from index.search import ranking, snippets
-from index.search.catalogue import Catalogue, Mask
-from index.search.query import Match, Options, Query, parse_query
-from index.search.ranking import Found, Matcher, Names, Ranker, Selection, Selector, genres_named_by
+from index.search.catalogue import Catalogue
+from index.search.filters import respell_filters
+from index.search.query import Options, Query, parse_query
+from index.search.ranking import (
+    Floats,
+    Found,
+    Matcher,
+    Names,
+    Ranker,
+    Selection,
+    Selector,
+    genres_named_by,
+)
 from index.search.spelling import Speller, respelled_text
-from index.store import segments
+from index.store import pages, segments
 from index.store.database import Database
-from index.store.openings import Openings
-
-FEW = 5
-"""With fewer pages that have every word, the closest follow them."""
-
-# A query of this many words is a description, not a list of keywords.
-_DESCRIPTION_WORDS = 4
 
 
 class Searcher:
     """Answers queries in turn: they are bound by the processor, so threads would gain nothing.
 
-    `settle` is told of the work that a search finds undone, and says whether it did any at once.
+    `settle` is told how many pages a search finds untagged and unindexed, and which segments
+    damaged. It says whether it did any of that work at once.
     """
 
     def __init__(
@@ -41,7 +46,7 @@ class Searcher:
         database: Database,
         fulltext: FullText,
         tagger: Tagger,
-        settle: Callable[[Arrears], bool],
+        settle: Callable[[int, int, tuple[str, ...]], bool],
     ) -> None:
         self._database = database
         self._fulltext = fulltext
@@ -85,19 +90,20 @@ class Searcher:
         """Return one read transaction, with the catalogue and the segments in step with it."""
         with self._lock:
             with self._database.reading() as db:
-                if not self._settle(self._follow(db, tagger)):
+                if not self._settle(*self._follow(db, tagger)):
                     yield db
                     return
             with self._database.reading() as db:
                 self._follow(db, tagger)
                 yield db
 
-    def _follow(self, db: sqlite3.Connection, tagger: Tagger) -> Arrears:
+    def _follow(self, db: sqlite3.Connection, tagger: Tagger) -> tuple[int, int, tuple[str, ...]]:
+        """Catch up with the store, and return what `settle` is told."""
         if tagger is not self._tagger:  # The user's own genres have changed.
             self._tagger, self._catalogue = tagger, Catalogue(tagger)
         self._catalogue.refresh(db)
         damaged = self._fulltext.open_segments(db)
-        return Arrears(self._catalogue.untagged, segments.backlog(db), damaged)
+        return self._catalogue.untagged, segments.backlog(db), damaged
 
 
 class Snapshot(NamedTuple):
@@ -118,33 +124,33 @@ class Search:
         self._options = options
         self._known = library.tagger.genres
         self._matcher = Matcher(library.db, library.fulltext, library.catalogue)
-        self._speller = Speller(self._matcher, library.fulltext, library.ranker, self._known)
+        self._speller = Speller(self._matcher, library.fulltext, self._known)
         self._typed = query
         self._admitted = self._matcher.admitted(query)
-        self._searched, self._proposed = self._respell()
+        self._searched, self._proposed = self._speller.respell(query, self._admitted)
         self._found = list(map(self._matcher.find, self._searched.clauses))
-        self._selector = self._selector_for(self._searched, self._admitted, options.match)
-        if options.match == "auto" and self._is_complete_by_accident():
-            self._selector = self._selector_for(self._searched, self._admitted, "any")
+        self._topic = library.ranker.topic(self._found)
+        self._selector = Selector(
+            library.catalogue, self._known, self._found, self._admitted, options.match, self._topic
+        )
 
     def results(self) -> Results:
-        query, options = self._typed, self._options
+        query, count = self._typed, self._library.catalogue.count
         genres, excluded = query.genres, query.excluded_genres
         selection, unfiltered = self._selector.select(genres, excluded), self._selector.select()
-        relaxed = options.relax and not selection.total and unfiltered.total > 0
+        relaxed = self._options.relax and not selection.hits.any() and bool(unfiltered.hits.any())
         if relaxed:
             selection, genres = unfiltered, ()
-        hits = self._hits(selection.hits, genres, options.offset, options.limit)
-        respelled = self._searched != query and selection.total > 0
+        total = count(selection.hits)
+        respelled = self._searched != query and total > 0
         return Results(
-            total=selection.total,
-            hits=hits,
-            partial=selection.partial,
-            closest=self._closest(selection, genres, room=options.limit - len(hits)),
-            complete_total=int(np.count_nonzero(selection.complete)),
-            any_total=int(np.count_nonzero(selection.close)),
+            total=total,
+            hits=self._hits(selection, genres),
+            complete_total=count(selection.complete),
+            any_total=count(selection.close),
             facets=self._selector.facets(query.genres, excluded),
-            unfiltered_total=unfiltered.total,
+            unfiltered_total=count(unfiltered.hits),
+            unfiltered_complete_total=count(unfiltered.complete),
             relaxed=relaxed,
             genres=query.genres,
             exclude=excluded,
@@ -152,118 +158,91 @@ class Search:
             respelled=respelled,
         )
 
-    def _respell(self) -> tuple[Query, Query]:
-        """Return the query to search for, and one that is only worth suggesting."""
-        if not self._admitted.any():
-            return self._typed, self._typed
-        query = self._speller.respell_unknown(self._typed, self._admitted)
-        if (bolder := self._speller.respell_rare(query, self._admitted)) is query:
-            return query, query
-        # One word that some page does have gives too little to go by.
-        is_lone = len(query.clauses) == 1 and self._speller.finds_itself(query.clauses[0])
-        return (query if is_lone else bolder), bolder
-
-    def _is_complete_by_accident(self) -> bool:
-        """Say whether a description's best page lacks a word, though some pages have them all.
-
-        A very long page has almost any words somewhere, and must not hide the one that was meant.
-        Like respelling, this ignores the genre filter, so that the counts hold under any.
-        """
-        if sum(not found.clause.binding for found in self._found) < _DESCRIPTION_WORDS:
-            return False
-        complete, close, _ = self._selector.select()
-        if not complete.any():
-            return False
-        rows = np.flatnonzero(close)
-        scores = self._scores(rows, ()).topic
-        return bool(scores.max() > scores[complete[rows]].max())
-
     def _suggestion(self) -> str | None:
         """Return another spelling of the query, if it finds something."""
-        query = self._typed
+        query, catalogue = self._typed, self._library.catalogue
         if self._admitted.any():
             text = respelled_text(query, self._proposed)
-        else:
+        elif (text := respell_filters(query.text, query.parts, catalogue)) == query.text:
             text = self._speller.respell_phrases(query)
         if text == query.text:
             return None
-        other = parse_query(text, self._known)
-        selector = self._selector_for(other, self._matcher.admitted(other), self._options.match)
-        return text if selector.select(query.genres, query.excluded_genres).total else None
+        try:
+            other = parse_query(text, self._known)
+        except QueryError:  # It has grown past a limit.
+            return None
+        found = list(map(self._matcher.find, other.clauses))
+        admitted, topic = self._matcher.admitted(other), self._library.ranker.topic(found)
+        selector = Selector(catalogue, self._known, found, admitted, self._options.match, topic)
+        return text if selector.select(query.genres, query.excluded_genres).hits.any() else None
 
-    def _selector_for(self, query: Query, admitted: Mask, match: Match) -> Selector:
-        found = list(map(self._matcher.find, query.clauses))
-        return Selector(self._library.catalogue, self._known, found, admitted, match)
-
-    def _closest(self, selection: Selection, genres: Names, room: int) -> list[Hit]:
-        options = self._options
-        if (
-            not options.closest
-            or options.match == "all"
-            or options.offset
-            or selection.total >= FEW
-        ):
-            return []
-        return self._hits(selection.close & ~selection.hits, genres, 0, room)
-
-    def _hits(self, among: Mask, genres: Names, offset: int, limit: int) -> list[Hit]:
-        order = self._library.catalogue.newest_first
-        rows = order[among[order]]
-        if not limit or offset >= len(rows):
+    def _hits(self, selection: Selection, genres: Names) -> list[Hit]:
+        _, _, catalogue, fulltext, ranker = self._library
+        offset, end = self._options.offset, self._options.offset + self._options.limit
+        among = catalogue.fold(selection.hits, selection.complete, self._topic)
+        rows = catalogue.newest_first[among[catalogue.newest_first]]
+        if end == offset or offset >= len(rows):
             return []
         if self._options.sort == "date":
-            rows = rows[offset : offset + limit]
+            rows = rows[offset:end]
             scores = np.multiply(*self._scores(rows, genres))
             return self._describe(rows, scores, genres, self._positions(rows))
 
         topic, factor = self._scores(rows, genres)
-        best = ranking.best_first(topic * factor, max(offset + limit, ranking.RESCORED))
+        best = ranking.best_first(topic * factor, max(end, ranking.RESCORED))
         rows, topic, factor = rows[best], topic[best], factor[best]
         head = rows[: ranking.RESCORED if len(self._found) > 1 else 0]
-        positions = self._positions(union([head, rows[offset : offset + limit]]))
+        positions = self._positions(union([head, rows[offset:end]]))
         # This only adds, so the rescored pages stay before the rest whichever hits are asked for.
-        topic[: len(head)] += self._library.ranker.neighbours(
-            self._found, positions, self._library.fulltext, head
-        )
+        topic[: len(head)] += ranker.neighbours(self._found, positions, fulltext, head)
         scores = topic * factor
-        shown = ranking.best_first(scores, offset + limit)[offset:]
+        shown = ranking.best_first(scores, end)[offset:]
         return self._describe(rows[shown], scores[shown], genres, positions)
 
-    def _scores(self, rows: Ints, genres: Names) -> ranking.Scores:
-        probabilities = self._library.catalogue.probabilities(genres, rows)
-        named = (genres_named_by(each.clause, self._known) for each in self._found)
-        topical = [set(genres).isdisjoint(its_genres) for its_genres in named]
-        probability = ranking.any_of(probabilities) if genres else None
-        return self._library.ranker.score(self._found, rows, probability, topical)
+    def _scores(self, rows: Ints, genres: Names) -> tuple[Floats, Floats]:
+        """Return these pages' topic scores, and what the genre filter multiplies them by."""
+        if not genres:
+            return self._topic[rows], np.ones(len(rows))
+        topical = [
+            found
+            for found in self._found
+            if set(genres).isdisjoint(genres_named_by(found.clause, self._known))
+        ]
+        probability = ranking.any_of(self._library.catalogue.probabilities(genres, rows))
+        bonus = self._library.ranker.title_bonus(topical, rows)
+        return ranking.BASE_SCORE + self._topic[rows], bonus * probability
 
     def _positions(self, rows: Ints) -> list[Ints]:
-        """Return where each clause starts in these pages."""
+        """Return the positions that each clause takes in these pages."""
 
         def of(found: Found) -> Ints:
             holders, fulltext = rows[found.pages[rows]], self._library.fulltext
-            return union([fulltext.positions(p, holders) for p in found.clause.patterns])
+            return union([rows[:0], *(fulltext.positions(p, holders) for p in found.matches)])
 
         return list(map(of, self._found))
 
     def _describe(
-        self, rows: Ints, scores: ranking.Floats, genres: Names, positions: list[Ints]
+        self, rows: Ints, scores: Floats, genres: Names, positions: list[Ints]
     ) -> list[Hit]:
         db, tagger, catalogue, fulltext, _ = self._library
         clauses = self._searched.clauses
         having = [mask[rows].tolist() for mask in self._selector.having(genres)]
-        lengths = [len(clause.patterns[0].words) for clause in clauses]
-        places = snippets.places_by_page(positions, lengths, fulltext.edges[rows])
+        places = snippets.places_by_page(positions, fulltext.edges[rows])
         hits = []
-        tagged = verdicts.read(db, tagger, catalogue.ids[rows].tolist())
+        tagged = taggings.read(db, tagger, catalogue.ids[rows].tolist())
         for number, (page, tagging, _) in enumerate(tagged):
             stretch = partial(fulltext.stretch, rows[number])
-            quoter = snippets.Quoter(Openings(db, page.copy), places[number], stretch)
+            quoter = snippets.Quoter(db, page, places[number], stretch)
+            snippet, copy = quoter.page()
             lacking = (c.text for c, has in zip(clauses, having, strict=True) if not has[number])
+            has_duplicates = catalogue.has_duplicates(rows[number])
             hit = Hit(
                 key=page.key,
                 site=page.site,
+                also_at=tuple(pages.duplicates(db, page)) if has_duplicates else (),
                 title=quoter.title,
-                snippet=quoter.page(),
+                snippet=snippet,
+                copy=copy,
                 tagging=tagging,
                 score=float(scores[number]),
                 details=page.details,

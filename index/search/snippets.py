@@ -2,17 +2,20 @@
 
 import itertools
 import re
+import sqlite3
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from index.engine.analysis import WORD
-from index.engine.documents import MAIN, NOTE, TITLE, WHOLE
+from index.engine.documents import COPIES, MAIN, NOTE, TITLE, WHOLE, other_copies
 from index.engine.fulltext import Stretch
 from index.engine.postings import Ints
-from index.results import Snippet
-from index.store.openings import Openings
+from index.results import QuotedCopy, Snippet
+from index.store import copies
+from index.store.copies import Openings
+from index.store.pages import PageRow
 
 _WORDS = 32
 _WORDS_BEFORE = 6
@@ -24,16 +27,16 @@ _MAX_WORD_CHARS = 36
 _MATCHES_WEIGHED = 128
 _PAST_THE_END = (2**62, 0)
 
-_AT_WORDS = re.compile(f"({WORD.pattern})")
+# The look-ahead only saves trying each kind of word at every space.
+_AT_WORDS = re.compile(f"(?=[^ ,.])({WORD.pattern})")
 _SPACE = re.compile(r"\s+")
 _OPENING_SIGN = re.compile(r"(?<=\s)\S{1,2}\Z")
 _SENTENCE_END = re.compile(r"\n\W*\Z|[.!?] \Z")
 
 
 class Places(NamedTuple):
-    """Where one clause, of `length` words, starts in one page."""
+    """Where one clause's words are in one page."""
 
-    length: int
     positions: memoryview
     cuts: list[int]
     """The positions in a field run from its cut to the next one."""
@@ -43,6 +46,9 @@ class Places(NamedTuple):
     def are_in(self, field: int) -> bool:
         return self.cuts[field] < self.cuts[field + 1]
 
+    def are_only_in(self, field: int) -> bool:
+        return self.cuts[field + 1] - self.cuts[field] == self.cuts[-1] - self.cuts[0] > 0
+
     def numbers(self, field: int, start: int, most: int) -> list[int]:
         """Return the first few word numbers in a field, from `start` on."""
         origin, end = self.origins[field], self.cuts[field + 1]
@@ -50,13 +56,13 @@ class Places(NamedTuple):
         return [position - origin for position in self.positions[first : min(first + most, end)]]
 
 
-def places_by_page(positions: list[Ints], lengths: list[int], edges: Ints) -> list[list[Places]]:
+def places_by_page(positions: list[Ints], edges: Ints) -> list[list[Places]]:
     """Share each clause's positions out among the pages, whose fields start at `edges`."""
     origins = edges.tolist()
     places: list[list[Places]] = [[] for _ in origins]
-    for length, found in zip(lengths, positions, strict=True):
+    for found in positions:
         for page, cuts in enumerate(found.searchsorted(edges).tolist()):
-            places[page].append(Places(length, found.data, cuts, origins[page]))
+            places[page].append(Places(found.data, cuts, origins[page]))
     return places
 
 
@@ -64,27 +70,49 @@ class Quoter:
     """Quotes one page, given where the query's clauses are in it and where its words are."""
 
     def __init__(
-        self, texts: Openings, places: list[Places], stretch: Callable[[int, range], Stretch]
+        self,
+        db: sqlite3.Connection,
+        page: PageRow,
+        places: list[Places],
+        stretch: Callable[[int, range], Stretch],
     ) -> None:
-        self._texts = texts
+        self._db, self._page = db, page
+        self._texts = Openings(db, page.copy)
         self._places = places
         self._stretch = stretch
-        self.title = texts.read(TITLE)
+        self.title = self._texts.read(TITLE)
 
-    def page(self) -> Snippet:
-        """Quote the main text around the matches, or the rest if only that explains the hit."""
+    def page(self) -> tuple[Snippet, QuotedCopy | None]:
+        """Quote the main text around the matches, or what else explains the hit.
+
+        That may be a copy that is not shown, which is then returned too.
+        """
+        elsewhere = [each for each in self._places if each.are_only_in(COPIES)]
+        if elsewhere and (match := _best_match(elsewhere, COPIES, 0)) is not None:
+            return self._other_copy(match)
         opening = _heading_words(self.title, self._texts.read(MAIN, _MAX_CHARS))
         field, match = MAIN, _best_match(self._places, MAIN, opening)
         if match is None:
             unexplained = [p for p in self._places if not (p.are_in(TITLE) or p.are_in(NOTE))]
             if (match := _best_match(unexplained, WHOLE, 0)) is not None:
                 field, opening = WHOLE, 0
-        return self._around(partial(self._texts.read, field), field, opening, match)
+        return self._around(partial(self._texts.read, field), field, opening, match), None
 
     def note(self, note: str | None) -> Snippet:
         if not note:
             return Snippet("")
         return self._around(lambda _: note, NOTE, 0, _best_match(self._places, NOTE, 0))
+
+    def _other_copy(self, match: int) -> tuple[Snippet, QuotedCopy | None]:
+        shown = copies.shown(self._db, self._page.id)
+        texts, opening = [], 0
+        for copy, text in other_copies(self._db, self._page):
+            texts.append(text)
+            if match < (end := opening + len(WORD.findall(text))):
+                snippet = self._around(lambda _: "\n".join(texts), COPIES, opening, match)
+                return snippet, QuotedCopy(copy.id, copy.captured, copy.captured <= shown.captured)
+            opening = end
+        return Snippet(""), None  # The copy has been damaged since it was indexed.
 
     def _around(
         self, read: Callable[[int | None], str], field: int, opening: int, match: int | None
@@ -100,8 +128,7 @@ class Quoter:
         highlighted = {
             number - start - skipped
             for each in self._places
-            for first in each.numbers(field, start, stop - start)
-            for number in range(max(first, start + skipped), first + each.length)
+            for number in each.numbers(field, start + skipped, stop - start)
         }
         return _quote(words[skipped:], gaps[skipped:], sorted(highlighted), is_cut=start > opening)
 
@@ -155,10 +182,14 @@ def _cut_up(text: str, stretch: Stretch, words: range) -> tuple[list[str], list[
 def _quote(words: list[str], gaps: list[str], highlighted: list[int], *, is_cut: bool) -> Snippet:
     """Quote the first of these words, and highlight those at these places among them."""
     sign = _OPENING_SIGN.search(gaps[0][-_CONTEXT_CHARS:])
-    pieces = [("… " if is_cut else "") + (sign[0] if sign else "")]
-    for word, gap, following in zip(words[:_WORDS], gaps[1:], [*words[1:], " "], strict=False):
-        pieces.append(word if len(word) <= _MAX_WORD_CHARS else word[:_MAX_WORD_CHARS] + "…")
-        pieces.append(gap if gap == " " else _gap(gap, following))
+    shown = words[:_WORDS]
+    if max(map(len, shown)) > _MAX_WORD_CHARS:
+        shown = [w if len(w) <= _MAX_WORD_CHARS else w[:_MAX_WORD_CHARS] + "…" for w in shown]
+    pieces = [("… " if is_cut else "") + (sign[0] if sign else "")] + [" "] * (2 * len(shown))
+    pieces[1::2] = shown
+    for place, gap in enumerate(gaps[1 : min(len(shown) + 1, len(words))], 1):
+        if gap != " ":
+            pieces[2 * place] = _gap(gap, words[place][0].islower())
     ends = list(itertools.accumulate(map(len, pieces)))
     count = min(bisect_left(ends[1::2], _MAX_CHARS) + 1, len(pieces) // 2)
     spans: list[tuple[int, int]] = []
@@ -179,10 +210,13 @@ def _clean_start(gaps: list[str]) -> int:
     return (sentences[-1:] or [i for i, gap in enumerate(gaps) if gap[-1:].isspace()] or [0])[0]
 
 
-def _gap(between: str, next_word: str) -> str:
-    """Return what stands between two words, short and on one line."""
+@lru_cache(maxsize=256)  # Most are a comma or a full stop.
+def _gap(between: str, goes_on: bool) -> str:
+    """Return what stands between two words, short and on one line.
+
+    A line that `goes_on` in lower case was only wrapped.
+    """
     gap = _SPACE.sub(" ", between)
-    # A line that goes on in lower case was only wrapped.
-    if gap == " " and "\n" in between and not next_word[0].islower():
+    if gap == " " and "\n" in between and not goes_on:
         return " · "
     return gap if len(gap) <= 8 else " "

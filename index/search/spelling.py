@@ -13,14 +13,19 @@ from index.engine.fulltext import FullText, Pattern
 from index.engine.lexicon import WORD_LENGTHS
 from index.search.catalogue import Mask
 from index.search.query import Clause, Query
-from index.search.ranking import Found, Matcher, Ranker, genres_named_by
+from index.search.ranking import Matcher, genres_named_by
 
 _MAX_RESPELLED = 3
 _MAX_CANDIDATES = 4
 # One edit would turn a shorter word into any other, and two a word under the second length.
 _ONE_EDIT_LENGTH, _TWO_EDITS_LENGTH = 4, 7
 # How likely other slips are, beside leaving out, doubling or swapping a letter.
-_WRONG_LETTER, _FIRST_LETTER, _SECOND_EDIT, _UNFINISHED = 0.05, 0.1, 0.02, 0.5
+_WRONG_LETTER, _FIRST_LETTER, _SECOND_EDIT, _UNFINISHED = 0.1, 0.1, 0.02, 2.0
+# A word may just be absent, and near another by chance. Each letter makes that this much less
+# likely, up to nine.
+_PER_LETTER, _USUAL_LETTERS, _MOST_LETTERS = 3.0, 7, 9
+# The evidence against its absence for which another word is searched for, or only suggested.
+_SEARCHED, _SUGGESTED = 1.0, 0.002
 # Pages misspell too, and a misspelling may share a stem with a real word. So a word is in doubt
 # if it is this rare in this very form, and a neighbour so many times as common.
 _RARE_COUNT, _RARE_PER_PAGE, _COMMONER = 10, 0.005, 20
@@ -37,36 +42,52 @@ class _Candidate(NamedTuple):
     frequency: int
     likelihood: float
 
-    def support(self, occurrences: float) -> float:
+    @property
+    def support(self) -> float:
         # People search for rarer words than pages use, so frequency counts by its root.
-        return self.likelihood * occurrences**0.5
+        return self.likelihood * self.frequency**0.5
 
 
 class Speller:
     """Respells one query. It does not know the genre filter, so every count holds under any."""
 
-    def __init__(
-        self, matcher: Matcher, fulltext: FullText, ranker: Ranker, known: GenreList
-    ) -> None:
+    def __init__(self, matcher: Matcher, fulltext: FullText, known: GenreList) -> None:
         self._matcher = matcher
         self._fulltext = fulltext
-        self._ranker = ranker
         self._known = known
 
-    def respell_unknown(self, query: Query, admitted: Mask) -> Query:
-        """Replace the loose words that no page has."""
+    def respell(self, query: Query, admitted: Mask) -> tuple[Query, Query]:
+        """Return the query to search for, and one that is only worth suggesting."""
+        if not admitted.any():
+            return query, query
+        query, proposed = self._respell_unknown(query, admitted)
+        if (bolder := self._respell_rare(query, admitted)) is query:
+            return query, proposed
+        # One word that some page does have gives too little to go by.
+        is_lone = len(query.clauses) == 1 and self._finds_itself(query.clauses[0])
+        return (query if is_lone else bolder), bolder
+
+    def _respell_unknown(self, query: Query, admitted: Mask) -> tuple[Query, Query]:
+        """Replace the loose words that no page has: where that is sure, and where it may help."""
         unknown = [
             clause
             for clause in query.clauses
             if not clause.binding and self._may_be_wrong(clause) and not self._pages(clause)
         ]
-        for clause in unknown[:_MAX_RESPELLED]:
-            candidates = self._candidates(clause, query, is_unknown=True)
-            if better := self._likeliest(candidates, clause, query, admitted):
-                query = _replacing(query, clause, better)
-        return query
+        candidates = {c: self._candidates(c, is_unknown=True) for c in unknown[:_MAX_RESPELLED]}
+        # Two slips in one query bear each other out, so each stands for its likeliest word.
+        guesses = {c: _respelled(c, its[0].word) for c, its in candidates.items() if its}
+        searched = proposed = query
+        for clause in guesses:
+            others = [guesses.get(other, other) for other in query.clauses if other != clause]
+            evidence, better = self._likeliest(candidates[clause], clause, others, admitted)
+            if evidence >= _SEARCHED:
+                searched = _replacing(searched, clause, better)
+            if evidence >= _SUGGESTED:
+                proposed = _replacing(proposed, clause, better)
+        return searched, proposed
 
-    def respell_rare(self, query: Query, admitted: Mask) -> Query:
+    def _respell_rare(self, query: Query, admitted: Mask) -> Query:
         """Let a rare loose word stand for a far commoner one that is found with all the others."""
         rare = max(_RARE_COUNT, int(_RARE_PER_PAGE * len(admitted)))
         doubtful = (
@@ -77,24 +98,25 @@ class Speller:
         )
         for clause, count in itertools.islice(doubtful, _MAX_RESPELLED):
             among = admitted.copy()
-            for other in self._others(clause, query):
-                among &= other.pages
+            others = [other for other in query.clauses if other != clause]
+            for other in others:
+                among &= self._matcher.find(other).pages
             needed = max(self._pages(clause, among) + 1, _GAIN)
             if np.count_nonzero(among) < needed:
                 continue
             likely = [
                 candidate
-                for candidate in self._candidates(clause, query, is_unknown=False)
+                for candidate in self._candidates(clause, is_unknown=False)
                 if candidate.likelihood == 1 and candidate.frequency >= _COMMONER * max(count, 1)
             ]
-            if not (better := self._likeliest(likely, clause, query, among)):
+            if not likely or not (better := self._likeliest(likely, clause, others, among)[1]):
                 continue
             found = self._pages(_respelled(clause, better), among)
             if found >= needed and found > _GAIN * self._pages(_as_typed(clause), among):
                 return _replacing(query, clause, better)
         return query
 
-    def finds_itself(self, clause: Clause) -> bool:
+    def _finds_itself(self, clause: Clause) -> bool:
         """Say whether a word's pages tend to have that very word: "recipie" finds "recipient"."""
         return _GAIN * self._pages(_as_typed(clause)) >= self._pages(clause)
 
@@ -108,7 +130,7 @@ class Speller:
         ]
         loosened = replace(query, clauses=tuple(words))
         everywhere = np.ones_like(self._matcher.admitted(query))
-        return respelled_text(loosened, self.respell_unknown(loosened, everywhere))
+        return respelled_text(loosened, self._respell_unknown(loosened, everywhere)[1])
 
     def _may_be_wrong(self, clause: Clause) -> bool:
         is_word = len(clause.text) in WORD_LENGTHS and clause.text.isalpha()
@@ -118,10 +140,7 @@ class Speller:
     def _pages(self, clause: Clause, among: Mask | bool = True) -> int:
         return int(np.count_nonzero(self._matcher.find(clause).pages & among))
 
-    def _others(self, clause: Clause, query: Query) -> list[Found]:
-        return [self._matcher.find(other) for other in query.clauses if other != clause]
-
-    def _candidates(self, clause: Clause, query: Query, *, is_unknown: bool) -> list[_Candidate]:
+    def _candidates(self, clause: Clause, *, is_unknown: bool) -> list[_Candidate]:
         """Return the words that may have been meant, the likeliest first."""
         lexicon, word = self._fulltext.lexicon(), analysis.fold(clause.text)
         edits, near = 1, {}
@@ -129,34 +148,43 @@ class Speller:
             near = lexicon.near(word, 1, any_start=is_unknown)
         if is_unknown and not near and len(word) >= _TWO_EDITS_LENGTH:
             edits, near = 2, lexicon.near(word, 2)
-        found = [_Candidate(other, n, _likelihood(word, other, edits)) for other, n in near.items()]
-        if is_unknown and clause == query.clauses[-1]:
+        found = {
+            each: _Candidate(each, n, _likelihood(word, each, edits)) for each, n in near.items()
+        }
+        if is_unknown:
             longer = lexicon.completions(word, _MAX_CANDIDATES)
-            found += [_Candidate(other, n, _UNFINISHED) for other, n in longer.items()]
-        return sorted(found, key=lambda each: (-each.support(each.frequency), each.word))
+            found |= {each: _Candidate(each, n, _UNFINISHED) for each, n in longer.items()}
+        return sorted(found.values(), key=lambda each: (-each.support, each.word))
 
     def _likeliest(
-        self, candidates: list[_Candidate], clause: Clause, query: Query, among: Mask
-    ) -> str | None:
-        """Choose the candidate that is most often found beside the query's other words."""
-        if not candidates:
-            return None
-        context = self._context(self._others(clause, query), among)
-        best, most = None, 0.0
+        self, candidates: list[_Candidate], clause: Clause, others: list[Clause], among: Mask
+    ) -> tuple[float, str]:
+        """Return the evidence for the best candidate, and that word.
+
+        The evidence is strong where a page has it with all the query's other words, and more so
+        if few pages without it have those.
+        """
+        context = self._context(others)
+        usual = context.mean()
+        length = _PER_LETTER ** (min(len(clause.text), _MOST_LETTERS) - _USUAL_LETTERS)
+        best = (0.0, "")
         for candidate in candidates[:_MAX_CANDIDATES]:
-            holders = context[self._matcher.find(_respelled(clause, candidate.word)).pages]
-            # A rare form does not get the credit of every page that has its stem.
-            share = min(1, candidate.frequency / max(len(holders), 1))
-            if (support := candidate.support(holders.sum() * share)) > most:
-                best, most = candidate.word, support
+            if candidate.support * length / usual**0.5 <= best[0]:  # No fit could make it win.
+                break
+            holders = context[self._matcher.find(_respelled(clause, candidate.word)).pages & among]
+            if len(holders):
+                fit = holders.max() * (holders.mean() / usual) ** 0.5
+                best = max(best, (candidate.support * length * fit, candidate.word))
         return best
 
-    def _context(self, others: list[Found], among: Mask) -> NDArray[np.float64]:
+    def _context(self, others: list[Clause]) -> NDArray[np.float32]:
         """Weigh each page by the share of the other words that it has, the rare counting most."""
-        share = np.full(len(among), 0.1)
-        for other in others:
-            share += self._ranker.rarity(other) * other.pages
-        return among * (share / share.max()) ** _CONTEXT_POWER
+        whole = 0.1
+        share = np.full(len(self._fulltext.lengths), whole, np.float32)
+        for other in map(self._matcher.find, others):
+            share += np.float32(other.rarity) * other.pages
+            whole += other.rarity
+        return (share / whole) ** _CONTEXT_POWER
 
 
 def _likelihood(typed: str, meant: str, edits: int) -> float:

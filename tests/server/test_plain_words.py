@@ -1,7 +1,6 @@
 import pytest
 
-from genretagger.genres import STANDARD_GENRES
-from index.entries import PageCorrection
+from genretagger.corrections import PageCorrection
 from tests.genresift.running import run
 from tests.server.browsing import get, words
 
@@ -30,7 +29,7 @@ def test_people_read_the_labels_that_the_api_serves(client, library):
 
 
 def test_every_label_can_be_typed_as_it_is_shown(library):
-    for genre in STANDARD_GENRES:
+    for genre in library.genres():
         results = library.search(f"genre:{genre.label} bread -genre:{genre.label.upper()}")
         assert results.genres == results.exclude == (genre.name,)
         assert library.search(genres=[genre.label]).genres == (genre.name,)
@@ -48,7 +47,7 @@ def test_every_label_can_be_typed_as_it_is_shown(library):
 def test_informative_goes_without_saying_beside_instructions(client, library, other, chips):
     library.correct(PageCorrection(SONNET, ("informative", other)))
     assert words(get(client, "/", q=SONNET, genre="informative"), ".hit .chip") == chips
-    [informative] = [g for g in client.get("/genres").json["genres"] if g["hidden_beside"]]
+    [informative] = [g for g in client.get("/genres").json["genres"] if g["name"] == "informative"]
     assert (other in informative["hidden_beside"]) == (len(chips) == 1)
     ticked = get(client, "/correct", url=SONNET).css(".choice [checked]")
     assert {box.attributes["value"] for box in ticked} == {"informative", other}

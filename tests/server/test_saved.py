@@ -1,11 +1,13 @@
-"""The screens of a saved page and of corrections, and their part of the API."""
+"""The screen of a saved page, and its part of the API."""
+
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from genretagger.records import Record
-from index.entries import PageCorrection, PageFacts, SiteCorrection
+from index.entries import PageFacts
 from server.app import create_app
 from tests.server.serving import TOKEN, serving
 
@@ -70,7 +72,7 @@ def test_details_are_edited_and_a_copy_restored_in_a_browser(tab, library):
     expect(tab.locator(".saved")).to_have_text("Pumpernickel")
     tab.get_by_role("button", name="Restore this copy").click()
     expect(tab.get_by_role("status")).to_contain_text("now the one that is shown")
-    assert library.search("pumpernickel").total == 1
+    assert library.search("pumpernickel").hits[0].copy is None
 
     tab.locator(".chip").first.click()
     tab.get_by_role("button", name="Save for this page").click()
@@ -78,31 +80,41 @@ def test_details_are_edited_and_a_copy_restored_in_a_browser(tab, library):
     expect(tab.get_by_role("searchbox")).to_have_value("focaccia")
 
 
-@pytest.mark.parametrize(("rows", "chosen"), [(3, 0), (30, 1), (30, 20)])
-def test_a_second_click_on_undo_removes_nothing_else(tab, library, rows, chosen):
-    every = [library.correct(SiteCorrection(f"s{n:02}.example", ("faq",))) for n in range(rows)]
-    tab.goto("corrected")
-    button = tab.get_by_role("button", name="Undo").nth(chosen)
-    button.scroll_into_view_if_needed()
-    box = button.bounding_box()
-    for _ in range(3):
-        tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        expect(tab.locator("#undone")).to_be_in_viewport()
-    assert library.corrections() == every[:chosen] + every[chosen + 1 :]
-    tab.get_by_role("button", name="Put it back").click()
-    expect(tab.get_by_role("status")).to_have_text("The correction is back.")
-    assert library.corrections() == every
-
-
 def test_an_edit_that_cannot_be_saved_keeps_what_was_typed(client, library):
-    version = visit(client, "/read", url=URL).css_first("[name=version]").attributes["value"]
     refused = visit(client, "/edit", {"note": MARKUP, "saved": "soon"}, url=URL)
     assert (words(refused, "textarea"), refused.css("[onerror]")) == ([MARKUP], [])
     assert "date" in words(refused, "[open] .problem")[0]
 
     library.add(Record(url=URL, note="Three"))
-    stale = visit(client, "/edit", {"note": "Mine", "version": version}, url=URL)
+    stale = visit(client, "/edit", {"note": "Mine", "note_before": "One\r\nTwo"}, url=URL)
     assert (words(stale, ".own-note"), words(stale, "textarea")) == (["One Two Three"], ["Mine"])
+
+
+def test_two_tabs_that_edit_different_fields_keep_both_edits(tab, library):
+    tabs = {"Note": tab, "Your title": tab.context.new_page()}
+    for each in tabs.values():
+        each.goto(f"read?{urlencode({'url': URL})}")
+    for label, each in tabs.items():
+        each.get_by_text("Edit", exact=True).click()
+        each.get_by_label(label).fill(f"New {label}")
+        each.get_by_role("button", name="Save", exact=True).click()
+        expect(each.get_by_role("status")).to_be_visible()
+    assert library.read(URL).details[:3] == ("New Your title", "New Note", ("Cats, dogs", "lunch"))
+
+
+def test_forgetting_a_hit_with_duplicates_lists_them_and_erases_only_the_ticked(tab, library):
+    urls = [f"https://example.org/rye{ending}" for ending in ("", "/", "#top")]
+    for url in urls:
+        library.add(Record(url=url, text="Caraway"))
+    tab.goto("?q=caraway")
+    expect(tab.locator(".hit .also a")).to_have_count(2)
+    tab.goto(f"read?url={urls[0]}")
+    tab.get_by_text("Forget this page").click()
+    expect(tab.locator(".forget label")).to_have_count(3)
+    tab.get_by_label("#top").check()
+    tab.get_by_role("button", name="Erase it").click()
+    expect(tab.get_by_role("status")).to_be_visible()
+    assert [url in library for url in urls] == [False, True, False]
 
 
 def test_the_date_can_be_changed(client):
@@ -118,27 +130,6 @@ def test_forgetting_is_at_the_top_and_returns_to_the_hit(client):
             "/forget", query_string={"url": URL, "q": "rye", "page": 2, "hit": 3}
         )
         assert response.location == f"/?done={done}&q=rye&page=2#hit-3"
-
-
-def test_correcting_a_site_keeps_a_pages_own_correction_and_says_so(client, library):
-    visit(client, "/correct", {"scope": "page", "genres": "faq"}, url=URL)
-    page = visit(client, "/correct", {"scope": "site", "genres": "blog"}, url=URL)
-    assert "keeps its own correction" in words(page, "[role=status]")[0]
-    assert library.read(URL).tagging.genres == ["faq"]
-    visit(client, "/undo", {}, url=URL, kind="page", target=URL)
-    assert library.read(URL).tagging.genres == ["blog"]
-
-
-def test_corrections_are_listed_with_titles_and_readable_links(client, library):
-    for target in (URL, "javascript:alert(1)"):
-        library.correct(PageCorrection(target, ()))
-    library.correct(SiteCorrection("bücher.example", ()))
-    page = visit(client, "/corrected")
-    assert words(page, ".corrections h2") == ["Menu"]
-    assert [(link.text(), link.attributes["href"]) for link in page.css(".target a")] == [
-        ("https://bücher.example/café menu?day=1", URL),
-        ("All of bücher.example", "https://xn--bcher-kva.example/"),
-    ]
 
 
 @pytest.mark.parametrize("content", [{"title": "Rye"}, {"html": '<div id="root"></div>'}])

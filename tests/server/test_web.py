@@ -78,22 +78,61 @@ def test_a_mistyped_genre_gets_a_suggestion_that_keeps_the_filter(client, librar
     assert not get(client, "/", q="xyzzy genre:peotry").css(".suggestion")
 
 
-def test_the_closest_pages_say_what_they_lack(client):
-    page = get(client, "/", q="volta xyzzy")
-    assert "No page has every word" in words(page, ".notice")[0]
-    assert words(page, ".hit .missing") == ["Missing: xyzzy"]
-    few = get(client, "/", q="volta poem")
-    assert len(few.css("main > .hits .hit")) == 1
-    assert set(words(few, ".closest .missing")) == {"Missing: volta"}
+def test_a_hit_says_what_it_lacks_and_the_stricter_and_looser_searches_are_links(client, library):
+    library.add(Record(id="pie", title="Banana cream pie", text="Banana and cream."))
+    library.add(Record(id="all", text="Banana, then cream, then bread." + " And so on." * 99))
+    page = get(client, "/", q="banana cream bread")
+    assert words(page, ".hit .missing") == ["Missing: bread"]
+    stricter, looser = (get(client, a.attrs["href"]) for a in page.css(".matching a"))
+    assert (len(stricter.css(".hit")), len(page.css(".hit"))) == (1, 2)
+    assert words(get(client, link(stricter, ".matching a")), ".hit") == words(looser, ".hit")
+    by_date = get(client, "/", q="title:banana xyzzy", sort="date")
+    assert words(by_date, ".summary, .matching") == [
+        "1 page, newest first",
+        "No page has every word.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("rye OR spelt OR oats", "/?q=rye+spelt+oats&match=any"),
+        ("bread AND NOT rye", "/?q=bread+-rye&match=all"),
+        ("rye sort:date", "/?q=rye&sort=date"),
+        ("rye -since:2020", "/?q=rye+-after:2020"),
+    ],
+)
+def test_another_engines_operator_leads_to_the_search_that_was_meant(client, query, meant):
+    page = get(client, "/", q=query)
+    assert link(page, ".suggestion a") == meant
+    assert "--" not in words(page, ".notice")[0]
+
+
+def test_a_leftover_genre_does_not_bury_the_page_with_every_word(client, library):
+    library.add(Record(id="a", text="Pumpernickel invoice", correction=("official",)))
+    library.add(Record(id="b", text="Pumpernickel", correction=("recipe",)))
+    page = get(client, "/", q="pumpernickel invoice", genre="recipe")
+    assert words(get(client, link(page, ".buried a")), ".snippet") == ["Pumpernickel invoice"]
+    assert not get(client, "/", q="pumpernickel", genre="recipe").css(".buried")
+
+
+def test_a_hit_leads_to_the_copy_that_has_the_words_as_they_were_searched(client, library):
+    library.add(Record(id="menu", text="Pumpernickel", captured="2020-06-15T12:00:00Z"))
+    library.add(Record(id="menu", text="Focaccia"))
+    page = get(client, "/", q="pumpernikel")
+    assert words(page, ".other-copy")[0].startswith("From an earlier copy, of 1")
+    assert words(get(client, link(page, ".other-copy a")), ".saved mark") == ["Pumpernickel"]
 
 
 def test_a_hit_shows_the_users_title_note_tags_and_date(client, library):
-    details = {"user_title": "Mine", "note": "Try with caraway", "tags": ("to bake",)}
+    details = {"user_title": "Mine", "note": "Try with caraway", "tags": ('to "bake"',)}
     library.add(Record(id="rye", text="Pumpernickel", saved="2020-05-15T12:00:00Z", **details))
     page = get(client, "/", q="caraway")
-    assert words(page, ".hit :is(h2, .note, .tag)") == ["Mine", "Try with caraway", "to bake"]
+    assert words(page, ".hit :is(h2, .note, .tag)") == ["Mine", "Try with caraway", 'to "bake"']
     assert words(page, ".hit time")[0].endswith("May 2020")
     assert words(get(client, link(page, ".tag")), ".hit h2") == ["Mine"]
+    saved = get(client, link(page, ".hit h2 a"))
+    assert words(get(client, link(saved, ".own-tag")), ".hit h2") == ["Mine"]
 
 
 def test_every_number_is_what_its_link_opens(client, library):
@@ -111,7 +150,7 @@ def test_every_number_is_what_its_link_opens(client, library):
         page = get(client, "/", q=" ".join(query), genre=chosen, exclude=hidden, match=match)
         promised = {
             node.attributes["href"]: (found[1] or found[2])
-            for node in page.css("nav a[href], .genre-bar a[href], main > p a, .more a")
+            for node in page.css("nav a[href], .genre-bar a[href], main > p a")
             if (found := re.search(r"the (\d+) page|\s(\d+)\s*$", node.text()))
         }
         for address, number in promised.items():
@@ -155,7 +194,7 @@ def test_a_page_without_a_web_address_opens_its_saved_text(client, library, wher
     library.add(Record(text="Pumpernickel takes a day.", **where))
     saved = get(client, link(get(client, "/", q="pumpernickel"), ".hit h2 a"))
     assert words(saved, ".saved") == ["Pumpernickel takes a day."]
-    assert all(node.attributes["href"].startswith("/") for node in saved.css("a"))
+    assert all(node.attributes["href"].startswith(("/", "#")) for node in saved.css("a"))
 
 
 def test_opensearch_points_at_the_search_page(client):

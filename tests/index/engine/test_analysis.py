@@ -19,6 +19,16 @@ PAGES = {
     "de": "Die alten Häuser stehen am Fluss, und im Garten spielen die Kinder mit den Hunden.",
     "fr": "Les chevaux aimés mangeaient dans la prairie pendant que nous regardions la rivière.",
     "ru": "Красные яблоки лежали на столе, и дети смотрели на них весь вечер.",
+    "bill": "Die Gasrechnungen und der Apfelkuchen liegen schon auf dem Tisch in der Wohnung.",
+    "nl": "Het fietsenrek staat naast de voordeur, en de kinderen zetten er hun spullen neer.",
+    "sv": "Vi åkte till järnvägsstationen på morgonen och köpte biljetter till hela familjen.",
+    "he": "אתמול בבוקר הלכנו ובחיפה ראינו את הים הגדול עם כל המשפחה שלנו",
+    "ar": "ذهبنا صباح أمس وبدمشق رأينا الأسواق القديمة مع كل أفراد العائلة",
+    "zh": "這間醫院的電話號碼",
+    "cn": "火车站在哪里",
+    "digits": "در سال ۱۳۹۹ باران آمد ๒๕๖๖",
+    "price": "It was 12,500 pounds and then 9.90 more, or 48000 in all, for 🇳🇴 and 👍🏽us.",
+    "count": "We had 9 cups and 90 spoons, which is 990 less than they had, and 🇴🇲 won.",
     "tr": "Öğretmen kitapları masanın üzerine koydu ve öğrenciler sessizce okumaya başladı.",
 }
 
@@ -52,6 +62,27 @@ def library(tmp_path_factory, tagger):
         ("kitap", "tr"),
         ("kitaplari", "tr"),
         ('"ogretmen kitaplari"', "tr"),
+        ("Rechnung Kuchen Apfel", "bill"),
+        ('"Kuchen"', ""),
+        ("Tisch -Kuchen", ""),
+        ("fiets deur", "nl"),
+        ("station järnväg", "sv"),
+        ("חיפה", "he"),
+        ("دمشق", "ar"),
+        # English is not taken apart, nor a word with only a letter or two before the part.
+        ("nimal", ""),
+        ("srechnungen", ""),
+        ("医院 电话", "zh"),
+        ("火車", "cn"),
+        ("1399 2566", "digits"),
+        ("۱۲۵۰۰", "price"),
+        ("12500 48,000", "price"),
+        ("12.500", "price"),
+        ("9,90", "price"),
+        ("990", "count"),
+        ("👍 pounds", "price"),
+        ("🇳🇴", "price"),
+        ("👎 pounds", ""),
         # In German this would be a form of "hunt".
         ("hunter", ""),
     ],
@@ -65,6 +96,15 @@ def test_queries(library, query, expected):
 def test_all_of_a_compound_is_marked(library):
     [hit] = library.search("nodejs").hits
     assert [run for run, marked in hit.snippet.pieces() if marked] == ["Node", "js"]
+    [hit] = library.search("Kuchen").hits
+    assert [run for run, marked in hit.snippet.pieces() if marked] == ["Apfelkuchen"]
+
+
+def test_a_word_by_itself_outranks_it_as_a_part(tmp_path, tagger):
+    text = "Der {} steht schon seit dem Morgen auf dem Tisch in der Wohnung.".format
+    with Library(tmp_path, tagger) as library:
+        fill(library, [page("whole", text("Kuchen")), page("part", text("Apfelkuchen"))])
+        assert found(library, "kuchen") == ["whole", "part"]
 
 
 words = st.text("abcdé", min_size=3, max_size=6)

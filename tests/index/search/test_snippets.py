@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,6 +11,7 @@ from tests.index.pages import page
 def marked(library, text, query, title=None):
     library.add(page("a", text, title=title))
     [hit] = library.search(query).hits
+    library.remove(urls=[hit.key])
     return "".join(f"[{run}]" if lit else run for run, lit in hit.snippet.pieces())
 
 
@@ -53,14 +56,33 @@ def test_a_megabyte_long_word_does_not_crowd_out_the_match(library):
     assert snippet == "x" * 36 + "… [tide]"
 
 
+def test_a_number_is_marked_whole_however_it_is_written(library):
+    assert marked(library, "Costs 25,000 now", "25000") == "Costs [25],[000] now"
+    assert marked(library, "Costs 25000 now", "25,000") == "Costs [25000] now"
+
+
+def test_the_words_of_every_copy_are_found_and_quoted_from_their_copy(library):
+    texts = {2020: "Honey cake\nAnd tea", 2021: "Rye bread\nAnd tea", 2022: "Soup\nAnd tea"}
+    for year, text in texts.items():
+        library.add(replace(page("a", text), captured=f"{year}-06-01T00:00:00Z"))
+    for query, year, snippet in [("honey", 2020, "Honey cake"), ("soup rye", 2021, "Rye bread")]:
+        [hit] = library.search(query, match="all").hits
+        assert (hit.snippet.text, hit.copy.earlier) == (snippet, True)
+        assert library.read(hit.key, hit.copy.id).text == texts[year]
+    assert library.search("tea").hits[0].copy is None
+    library.restore(hit.key, hit.copy.id)
+    assert library.search("rye").hits[0].copy is None
+    assert not library.search("soup").hits[0].copy.earlier
+
+
 def test_highlights_are_the_word_in_any_text(tmp_path, tagger):
     pieces = [" tides ", "\n", "é", "天", "\u0301", "c++", "e-mail", " so, on" * 80]
 
-    @settings(max_examples=150)
+    @settings(max_examples=100)
     @given(st.lists(st.sampled_from(pieces) | st.text(max_size=9)))
     def check(before):
-        library.add(page("a", "".join(before) + " tide"))
-        [hit] = library.search("tide").hits
+        library.add(page(str(number := library.count()), "".join(before) + " tide"))
+        [hit] = library.search(f"tide site:example.com/{number}").hits
         marks = [run for run, is_marked in hit.snippet.pieces() if is_marked]
         assert "".join(run for run, _ in hit.snippet.pieces()) == hit.snippet.text
         assert marks

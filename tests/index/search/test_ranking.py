@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from genretagger.corrections import SiteCorrection
 from genretagger.records import Record
 from index.engine import analysis, indexer
-from index.entries import SiteCorrection
 from index.library import Library
 from index.search import ranking
 
@@ -44,7 +44,7 @@ query = st.fixed_dictionaries(
         "site": st.sampled_from([None, None, None, *SITES]),
         "genres": genres,
         "exclude": genres.map(lambda names: names[1:]),
-        "match": st.sampled_from(["all", "any"]),
+        "match": st.sampled_from(["auto", "all", "any"]),
     }
 )
 
@@ -57,25 +57,46 @@ class Reading:
         self.url = record.url
         address = record.url.removeprefix("https://")
         texts = (page.title, page.main_text, page.text, record.note or "", "", address)
+        saved = library.read(record.url)
+        lines = dict.fromkeys("\n".join(texts[:3]).splitlines(), "")
+        for copy in sorted(saved.copies, key=lambda copy: -copy.id):
+            other = library.read(record.url, copy.id)
+            for line in f"{other.title}\n{other.main_text}\n{other.text}".splitlines():
+                lines.setdefault(line, line)
+        texts += (" ".join(lines.values()),)
         self.fields = [analysis.words(text.lower()) for text in texts]
         self.sizes = by_field(map(len, self.fields))
-        self.tagging = library.read(record.url).tagging
+        self.tagging = saved.tagging
+        self.places = cache(self.places)
 
-    def counts(self, *sought):
-        """Count in each field the places where these stand one after another."""
-        language = analysis.stemmed_as(self.tagging.language)
-        steps = [
-            (word, (lambda w: w) if isinstance(each, tuple) else partial(stem, language))
-            for each in sought
-            for word in (each if isinstance(each, tuple) else [each])
-        ]
-        return by_field(
-            sum(
-                all(form(field[start + i]) == form(word) for i, (word, form) in enumerate(steps))
-                for start in range(len(field) - len(steps) + 1)
-            )
-            for field in self.fields
+    def places(self, sought):
+        """Return for each field the places at which this starts."""
+        language = analysis.analysed_as(self.tagging.language)
+        words, form = (
+            (sought, str) if isinstance(sought, tuple) else ([sought], partial(stem, language))
         )
+        wanted = list(map(form, words))
+        return [
+            {
+                at
+                for at in range(len(field))
+                if list(map(form, field[at : at + len(words)])) == wanted
+            }
+            for field in self.fields
+        ]
+
+    def counts(self, sought):
+        return by_field(map(len, self.places(sought)))
+
+    def neighbours(self, first, second):
+        """Count in each field the words of `first` that a word of `second` follows."""
+
+        def taken(sought):
+            length = len(sought) if isinstance(sought, tuple) else 1
+            return [{at + n for at in its for n in range(length)} for its in self.places(sought)]
+
+        pairs = zip(taken(first), taken(second), strict=True)
+        return by_field(sum(at + 1 in there for at in here) for here, there in pairs)
 
     def has(self, sought):
         return any(self.counts(sought))
@@ -97,24 +118,35 @@ def exhaustive(pages, loose, quoted, forbidden, site, genres, exclude, match):
     sought = list(dict.fromkeys([*map(str.lower, loose), *phrases]))
     optional = {"poem"} if "poetry" in genres else set()
 
-    def has_enough(page):
+    def is_complete(page):
         excused = optional if "poetry" in page.tagging.genres else set()
-        has_all = all(page.has(each) or each in excused for each in sought)
-        return has_all or (match == "any" and any(map(page.has, sought)))
+        return all(page.has(each) or each in excused for each in sought)
 
-    return {
-        page.url: score(page, pages, sought, optional, genres)
+    admitted = [
+        page
         for page in pages
-        if has_enough(page)
-        and all(map(page.has, phrases))
+        if all(map(page.has, phrases))
         and not any(page.has(tuple(map(str.lower, phrase))) for phrase in forbidden)
         and (site is None or f"{site}/" in page.url)
-        and not set(exclude) & set(page.tagging.genres)
+    ]
+    scores = {page.url: score(page, pages, sought, optional, genres) for page in admitted}
+    has_all = any(all(map(page.has, sought)) for page in admitted)
+    best = max(topic for topic, _ in scores.values()) if has_all else 0
+    allowed = [
+        page
+        for page in admitted
+        if not set(exclude) & set(page.tagging.genres)
         and (not genres or set(genres) & set(page.tagging.genres))
-    }
+    ]
+    complete = list(filter(is_complete, allowed))
+    close = [page for page in allowed if page in complete or any(map(page.has, sought))]
+    fitting = [page for page in close if scores[page.url][0] >= ranking.GOOD_FIT * best]
+    hits = {"all": complete, "any": close, "auto": complete + fitting or close}[match]
+    return {page.url: scores[page.url][1] for page in hits}
 
 
 def score(page, pages, sought, optional, genres):
+    """Return the score of the words by themselves, and the whole score."""
     sizes = zip(*(other.sizes for other in pages), strict=True)
     averages = [max(sum(field) / max(sum(map(bool, field)), 1), 1) for field in sizes]
 
@@ -122,20 +154,21 @@ def score(page, pages, sought, optional, genres):
         holders = sum(other.has(each) for other in pages)
         return math.log(1 + (len(pages) - holders + 0.5) / (holders + 0.5))
 
-    def saturated(*words):
-        fields = zip(ranking.FIELD_WEIGHTS, page.counts(*words), page.sizes, averages, strict=True)
+    def saturated(counts):
+        fields = zip(ranking.FIELD_WEIGHTS, counts, page.sizes, averages, strict=True)
         tf = sum(w * n / (1 - ranking.B + ranking.B * size / mean) for w, n, size, mean in fields)
         return tf * (ranking.K1 + 1) / (tf + ranking.K1)
 
-    topic = sum(idf(each) * saturated(each) for each in sought)
-    topic += sum((idf(a) + idf(b)) / 2 * saturated(a, b) for a, b in pairwise(sought))
+    plain = sum(idf(each) * saturated(page.counts(each)) for each in sought)
+    pairs = ((idf(a) + idf(b)) / 2 * saturated(page.neighbours(a, b)) for a, b in pairwise(sought))
+    topic = plain + sum(pairs)
     if not genres:
-        return topic
+        return plain, topic
     weight = sum(idf(each) for each in sought if each not in optional)
     in_title = sum(idf(each) for each in sought if each not in optional and page.counts(each)[0])
     probability = 1 - math.prod(1 - page.tagging.scores[genre] for genre in genres)
     bonus = 1 + ranking.TITLE_BONUS * (in_title / weight if weight else 0)
-    return (ranking.BASE_SCORE + topic) * bonus * probability
+    return plain, (ranking.BASE_SCORE + topic) * bonus * probability
 
 
 def check(library, pages, asked):

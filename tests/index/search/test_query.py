@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from whoosh.index import open_dir
 
+from genrebase.addresses import AddressError
 from genrebase.errors import UnknownGenreError
 from genretagger.records import Record
-from index.errors import AddressError, QueryError
+from index.errors import QueryError
 from index.library import Library
 from index.search.query import take_genre_terms
 from tests.index.pages import fill, found, page, segments
@@ -86,7 +87,7 @@ def test_facets_count_before_the_filter(library):
 def test_a_word_that_names_the_wanted_genre_is_optional_but_counts(library):
     assert found(library, "poems", genres=["poetry"]) == ["sonnet", "ode"]
     assert found(library, '"poem"', genres=["poetry"]) == ["sonnet"]
-    assert found(library, "autumn poem") == ["book"]
+    assert found(library, "autumn poem", match="all") == ["book"]
     assert library.search("autumn poem").facets == {"poetry": 1, "shopping": 1}
     assert found(library, "poem raven", genres=["poetry", "documentation"], match="all") == []
 

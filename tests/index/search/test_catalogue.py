@@ -1,13 +1,14 @@
 """Every count is the total of the search that it stands for, whatever the query and the filter."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from index.library import Library
-from tests.index.pages import fill, page
+from tests.index.pages import fill, found, page
 
 GENRES = ["poetry", "blog", "recipe", "review"]
 WORDS = ["love", "poem", "recipe", "harbour", "winter", "lantern", "apricot"]
@@ -28,6 +29,13 @@ def library(tmp_path_factory, tagger):
         )
         for number in range(40)
     ]
+    # Duplicates, which the user has put in other genres, or given a note with more of the words.
+    pages += [
+        replace(
+            each, url=f"{each.url}#{n}", correction=(rng.choice(GENRES),), note=rng.choice(WORDS)
+        )
+        for n, each in enumerate(rng.choices(pages, k=15))
+    ]
     with Library(tmp_path_factory.mktemp("counts"), tagger) as opened:
         fill(opened, pages)
         yield opened
@@ -40,9 +48,11 @@ def test_each_count_is_what_its_search_finds(library, query, genres, exclude, ma
         return library.search(query, genres=genres, exclude=exclude, match=match, limit=0).total
 
     results = library.search(query, genres=genres, exclude=exclude, match=match, limit=100)
+    assert results.total == len({hit.key.partition("#")[0] for hit in results.hits})
     assert results.total == len(results.hits)
     assert results.partial == any(hit.missing for hit in results.hits)
     assert results.unfiltered_total == total([], [])
+    assert results.unfiltered_complete_total == total([], [], "all")
     assert (results.complete_total, results.any_total) == (total(match="all"), total(match="any"))
     for genre in GENRES:
         others = [name for name in exclude if name != genre]
@@ -52,3 +62,22 @@ def test_each_count_is_what_its_search_finds(library, query, genres, exclude, ma
             assert total([genre], others, "all") == 0
     if results.suggestion:
         assert total(query=results.suggestion) > 0
+
+
+def test_the_same_text_under_nearly_the_same_address_is_one_hit(tmp_path, tagger):
+    url, text = "https://a.com/rye", "Rye takes a day."
+    near = ["http://a.com/rye", "https://www.a.com/rye", f"{url}/", f"{url}#top"]
+    pages = [replace(page(each, text, "recipe"), tags=("bread",)) for each in [url, *near]]
+    pages.append(replace(page("https://b.com/short", text), final_url=url, note="Caraway"))
+    pages += [page(f"{url}#spelt", "Spelt and rye."), page("https://c.com/mirror", text)]
+    with Library(tmp_path, tagger) as library:
+        fill(library, pages)
+        results = library.search("rye")
+        groups = sorted(sorted([hit.key, *hit.also_at]) for hit in results.hits)
+        assert groups[0] == sorted([url, *near, "https://b.com/short"])
+        assert (results.total, groups[1:]) == (3, [[f"{url}#spelt"], ["https://c.com/mirror"]])
+        assert found(library, "rye caraway")[0] == found(library, "site:b.com")[0] == "short"
+        overview = library.overview()
+        assert (overview.tags, sum(overview.months.values())) == ({"bread": 1}, 3)
+        library.remove(urls=[url, *near])
+        assert [hit.also_at for hit in library.search("rye").hits] == [()] * 3

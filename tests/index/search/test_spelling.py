@@ -1,5 +1,7 @@
 """Searches with a word too many, a word misspelt or a word unfinished."""
 
+from dataclasses import replace
+
 import pytest
 
 from index.library import Library
@@ -15,6 +17,9 @@ PAGES = [
     page("film", "In the film Chocolat she opens a shop", "review"),
     page("prize", "The recipient of the prize keeps a chicken", "journalistic"),
     page("rye", "Sourdough rye takes a day", "recipe"),
+    page("db", "PostgreSQL tuning for beginners", "how-to"),
+    page("yoga", "Tuning the postures of the morning", "how-to"),
+    page("chat", "The messenger app", "review"),
     page("ru", "Привет, как твои дела сегодня?", ""),
 ]
 
@@ -57,22 +62,18 @@ def test_the_closest_under_a_filter_come_before_the_filter_is_dropped(library):
     assert (results.total, results.partial, results.relaxed) == (3, True, False)
 
 
-def test_a_few_pages_with_every_word_are_followed_by_the_closest(library):
-    results = library.search("prize chicken", closest=True, limit=3)
-    assert (results.total, results.partial, results.any_total) == (1, False, 4)
-    assert [hit.missing for hit in results.closest] == [("prize",), ("prize",)]
-    assert library.search("prize chicken", closest=True, match="all").closest == []
-    assert library.search("recipe cake", closest=True, offset=1).closest == []
-
-
-def test_a_long_page_that_has_every_word_by_accident_does_not_hide_the_one_meant(tmp_path, tagger):
-    meant = page("meant", "Stopping bees from swarming: split the hive.", title="Swarming bees")
-    long = page("long", FILLER.join(["Why", "bees", "hive", "swarming", FILLER * 200]))
+@pytest.mark.parametrize("others", [1, 4, 12])
+def test_pages_that_have_every_word_by_accident_do_not_hide_the_one_meant(tmp_path, tagger, others):
+    meant = page("meant", "Slice a banana over the cream.", title="Banana Cream Pie")
+    long = FILLER.join(["banana", "cream", "cake", FILLER * 20])
+    poor = [page(f"poor{n}", f"A cake. {FILLER}") for n in range(5)]
     with Library(tmp_path, tagger) as library:
-        fill(library, [meant, long, page("other", "Why not?")])
-        assert found(library, "why bees swarming hive")[:2] == ["meant", "long"]
-        assert found(library, "why bees swarming hive", match="all") == ["long"]
-        assert found(library, "why bees") == ["long"]
+        fill(library, [meant, *poor, *(page(f"long{n}", long) for n in range(others))])
+        results = library.search("banana cream cake")
+        assert (results.hits[0].title, results.hits[0].missing) == (meant.title, ("cake",))
+        assert (results.total, results.complete_total) == (others + 1, others)
+        assert "meant" not in found(library, "banana cream cake", match="all")
+        assert "meant" not in found(library, 'banana cream "cake"')
 
 
 @pytest.mark.parametrize(
@@ -83,18 +84,28 @@ def test_a_long_page_that_has_every_word_by_accident_does_not_hide_the_one_meant
         ("whoping socks", "whopping socks", "shop"),
         ("chocolat cake", "chocolate cake", "cake"),
         ("roast recipie", "roast recipe", "hen"),
-        ("привт", "привет", "ru"),
-        ("rye sourd", "rye sourdough", "rye"),
-        ("goosnek Ketle -xyzzy", "gooseneck kettle -xyzzy", "kettle"),
+        ("сегоня дела", "сегодня дела", "ru"),
+        ("rye sourdo", "rye sourdough", "rye"),
+        ("postgres tuning", "postgresql tuning", "db"),
+        ("goosneck Kettel -xyzzy", "gooseneck kettle -xyzzy", "kettle"),
     ],
 )
-def test_misspellings_and_an_unfinished_last_word_are_searched_through(
-    library, query, searched, first
-):
+def test_misspellings_and_unfinished_words_are_searched_through(library, query, searched, first):
     results = library.search(query)
     assert results.respelled
     assert results.hits[0].key.rpartition("/")[2].startswith(first)
     assert (results.suggestion, results.partial) == (searched, False)
+
+
+@pytest.mark.parametrize("query", ["Körperfett messen", "socks messen", "chicken gestures"])
+def test_a_word_is_taken_for_absent_where_nothing_bears_another_out(library, query):
+    results = library.search(query)
+    assert (results.respelled, results.suggestion) == (False, None)
+
+
+def test_a_short_word_is_near_others_by_chance_and_so_only_gets_a_suggestion(library):
+    results = library.search("prise")
+    assert (results.total, results.respelled, results.suggestion) == (0, False, "prize")
 
 
 def test_a_word_that_a_page_has_is_only_doubted_when_it_stands_alone(library):
@@ -126,9 +137,9 @@ def test_no_search_that_finds_nothing_is_suggested(library, query):
     assert library.search(query).suggestion is None
 
 
-def test_the_words_of_a_replaced_page_are_not_suggested(tmp_path, tagger):
+def test_the_words_of_an_edited_note_are_not_suggested(tmp_path, tagger):
     with Library(tmp_path, tagger) as library:
-        fill(library, [page("a", "A gooseneck kettle"), page("b", "A teapot")])
-        library.add(page("a", "A plain kettle"))
+        fill(library, [replace(page("a", "A kettle"), note="Gooseneck"), page("b", "A teapot")])
+        library.edit("https://example.com/a", {"note": "Plain"})
         results = library.search("goosneck")
     assert (results.total, results.suggestion) == (0, None)

@@ -2,12 +2,13 @@
 
 import time
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from genrebase.errors import UserError
 from genretagger.records import Record
+from index.entries import PageFacts
 from index.library import Library
 from index.search.filters import month_terms, tag_term
 from tests.index.pages import fill, found, page
@@ -23,7 +24,7 @@ PAGES = [
     ),
     replace(
         page("https://example.com/docs/cite", f"The shelters are all at {GEAR} now.", "blog"),
-        tags=("camping",),
+        tags=("camping", 'the "good" ones'),
         saved="2011-12-15T12:00:00Z",
     ),
     replace(
@@ -74,6 +75,36 @@ def test_queries(library, query, expected):
 
 
 @pytest.mark.parametrize(
+    ("query", "suggestion"),
+    [
+        ("wind tag:to read rain", 'wind tag:"to read" rain'),
+        ("tag:campin", "tag:Camping"),
+        ("tag:cmaping shelters", "tag:Camping shelters"),
+        ("site:outdoorgearlab", "site:outdoorgearlab.com"),
+        ("site:exmaple.com/docs", "site:example.com/docs"),
+        ("tag:sailing", None),
+        ("site:outdoorgearlab häuser", None),
+    ],
+)
+def test_a_tag_or_site_that_no_page_has_gets_a_hint(library, query, suggestion):
+    results = library.search(query)
+    assert (results.total, results.suggestion) == (0, suggestion)
+
+
+def test_ages_and_dead_links_narrow_a_search(tmp_path, tagger):
+    def saved(name, hours):
+        moment = datetime.now(UTC) - timedelta(hours=hours)
+        return replace(page(name, f"About {name}"), saved=f"{moment:%Y-%m-%dT%H:%M:%SZ}")
+
+    with Library(tmp_path, tagger) as library:
+        fill(library, [saved("now", 1), saved("today", 13), saved("old", 24 * 31)])
+        fill(library, [PageFacts("https://example.com/old", dead=True)])
+        assert found(library, "after:12h") == ["now"]
+        assert found(library, "after:30d") == found(library, "-is:dead") == ["now", "today"]
+        assert found(library, "before:2W") == found(library, "is:Dead") == ["old"]
+
+
+@pytest.mark.parametrize(
     "pasted", [GEAR, f"{GEAR}&utm_source=x#top", "outdoorgearlab.com/reviews/tents?page=2"]
 )
 def test_a_pasted_address_finds_its_page_before_those_that_cite_it(library, pasted):
@@ -99,7 +130,7 @@ def test_pages_are_in_order_of_the_date_saved_when_asked_or_when_nothing_is(libr
 
 def test_each_tag_and_month_has_a_query_that_finds_as_many_pages(library):
     overview = library.overview()
-    assert overview.tags == {"Camping": 2, "to read": 1}
+    assert overview.tags == {"Camping": 2, 'the "good" ones': 1, "to read": 1}
     assert list(overview.months) == [date(2024, 1, 1), date(2020, 5, 1), date(2011, 12, 1)]
     for counts, query_of in ((overview.tags, tag_term), (overview.months, month_terms)):
         assert {key: library.search(query_of(key)).total for key in counts} == counts
@@ -132,12 +163,13 @@ def test_dates_are_those_of_the_machines_time_zone(tmp_path, tagger, monkeypatch
         ("before:2024-13", "a year, a month or a day"),
         ("before:01/02/2024", "a year, a month or a day"),
         ("lang:german", "two letters"),
+        ("is:read", "only dead"),
         ("tents site:", "needs something"),
         ("site:a^b", "not a site"),
         ("gnere:blog", "try genre:"),
         ("-Tags:x", "try tag:"),
         ("since:2020", "try after:"),
-        ("filetype:pdf", "no operator filetype:"),
+        ("filetype:pdf", "no operator “filetype:”"),
         ("tents OR huts", "no OR"),
         ("tents AND huts", "no AND"),
         ("tents NOT huts", "no NOT; a minus"),
@@ -158,6 +190,7 @@ def test_an_operator_that_cannot_be_understood_is_explained(library, query, expl
         "std::map",
         "localhost:5000",
         "note: this",
+        "the error is: this",
         "Re:Zero",
         '-"og:image"',
         "C:\\x",

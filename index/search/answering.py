@@ -1,5 +1,0 @@
-"""Moved to `query`."""
-
-from index.search.query import Options, Sort
-
-__all__ = ["Options", "Sort"]

@@ -1,5 +1,0 @@
-"""Moved to `query`."""
-
-from index.search.query import Match
-
-__all__ = ["Match"]
