@@ -250,7 +250,7 @@ class FullText:
 
     def _find_part(self, word: str) -> Matches:
         """Add up each page's counts of all the compounds that have this part."""
-        terms = defaultdict(list)
+        terms: defaultdict[str, list[tuple[_Placed, str]]] = defaultdict(list)
         for placed in self._with_compounds:
             for language, its_terms in placed.source.compounds.terms(word).items():
                 terms[language] += [(placed, term) for term in its_terms]

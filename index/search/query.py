@@ -15,7 +15,8 @@ from index.engine import analysis
 from index.engine.documents import address_text
 from index.engine.fulltext import Pattern
 from index.errors import QueryError
-from index.search.filters import QUOTES, Filter, Part, parse_filter, resolve_genres
+from index.search.catalogue import QUOTES
+from index.search.filters import Filter, Part, parse_filter, resolve_genres
 
 Match = Literal["auto", "all", "any"]
 Sort = Literal["relevance", "date"]
