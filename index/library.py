@@ -26,7 +26,7 @@ from index.ingest.writer import Writer, needs_preparing, write_correction
 from index.lenses import Lenses
 from index.own_genres import OwnGenres
 from index.results import Overview, Results, SavedPage
-from index.search import reading
+from index.search import saved
 from index.search.query import Match, Options, Sort, parse_query
 from index.search.searcher import Searcher
 from index.storage import Storage
@@ -148,11 +148,10 @@ class Library(Storage):
         relax: bool = False,
         match: Match = "auto",
         sort: Sort = "relevance",
-        closest: bool = False,
     ) -> Results:
         """Search. Genres are as typed, and may be comma lists. An empty query matches every page.
 
-        A `lens` adds its genres to both. `closest` fills `Results.closest`. Raises `QueryError`,
+        A `lens` adds its genres to both. Raises `QueryError`,
         `AddressError` for a bad `site:`, `UnknownGenreError` and `LensError`.
         """
         if lens:
@@ -160,7 +159,7 @@ class Library(Storage):
             genres, exclude = (*genres, *chosen.show), (*exclude, *chosen.hide)
         tagger = self.own_genres.tagger()
         parsed = parse_query(query, tagger.genres, genres, exclude)
-        options = Options(limit, offset, relax, match, sort, closest)
+        options = Options(limit, offset, relax, match, sort)
         return self._searcher.search(tagger, parsed, options)
 
     def warm_up(self) -> None:
@@ -193,7 +192,15 @@ class Library(Storage):
         """Return the page with this URL or `Hit.key`, with the text of the shown or this copy."""
         tagger = self.own_genres.tagger()
         with self._database.reading() as db:
-            return reading.saved_page(db, tagger, url, copy)
+            return saved.saved_page(db, tagger, url, copy)
+
+    def article(
+        self, url: str, copy: int | None = None, *, query: str = "", whole: bool = False
+    ) -> str:
+        """Return a page's main or `whole` text as safe HTML, with the words of `query` marked."""
+        tagger = self.own_genres.tagger()
+        with self._database.reading() as db:
+            return saved.article(db, tagger, url, copy, query, whole)
 
     def edit(self, url: str, changes: Mapping[str, object]) -> None:
         """Set any of a page's `user_title`, `note`, `tags` and `saved`, given as in JSON."""

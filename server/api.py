@@ -38,7 +38,6 @@ def search() -> Json:
         relax=inputs.flag("relax"),
         match=inputs.choice("match", get_args(Match)),
         sort=inputs.choice("sort", get_args(Sort)),
-        closest=inputs.flag("closest"),
     )
     return results.to_json()
 

@@ -4,7 +4,7 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from genrebase.errors import RecordError
 from genrebase.workers import Workers
@@ -63,13 +63,11 @@ class Maintenance:
         for thread in self._threads.values():
             thread.join()
 
-    def settle(self, untagged: Any, backlog: int = 0, damaged: tuple[str, ...] = ()) -> bool:
+    def settle(self, untagged: int, backlog: int, damaged: tuple[str, ...]) -> bool:
         """Do what a search must wait for, and say if there was any. Start the rest.
 
         The search has counted the pages to tag and to index, and names the segments to replace.
         """
-        if not isinstance(untagged, int):  # SHIM
-            untagged, backlog, damaged = untagged.untagged, untagged.backlog, untagged.damaged
         in_memory = int(_SEGMENTS_IN_MEMORY * self._indexer.segment_pages)
         must_tag = 0 < untagged <= _RETAG_AT_ONCE
         must_index = bool(damaged) or backlog >= in_memory

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import unicodedata
 import zlib
 from typing import Any, NamedTuple
 
@@ -37,10 +38,6 @@ class Copy(NamedTuple):
     is_redirected: bool
     characters: int
 
-    @property
-    def hollow(self) -> bool:  # SHIM
-        return self.is_placeholder
-
 
 _COLUMNS = ", ".join(Copy._fields)
 
@@ -64,10 +61,10 @@ class Source(NamedTuple):
         is_redirected = path != new_path or bool(query and not new_query)
         # Many sites send every lost address to their home page.
         is_moved = is_real and reached != asked and (is_home_page(key) or not is_home_page(reached))
-        place = [reached if is_moved else asked, "" if is_real else key.partition("#")[2]]
-        digest = hashlib.sha256(
-            json.dumps([*place, texts.title, texts.main or texts.whole]).encode()
-        )
+        # Releases differ in how they read spaces and accents.
+        words = unicodedata.normalize("NFC", f"{texts.title} {texts.main or texts.whole}").split()
+        place = f"{reached if is_moved else asked}#{'' if is_real else key.partition('#')[2]}"
+        digest = hashlib.sha256(" ".join([place, *words]).encode(errors="surrogatepass"))
         fingerprint = int.from_bytes(digest.digest()[:8], signed=True)
         return cls(is_redirected, reached if is_moved else None, fingerprint)
 

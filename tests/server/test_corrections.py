@@ -1,11 +1,15 @@
 import pytest
+from playwright.sync_api import expect
 
 from genresift.demo import demo_records
 from genretagger.corrections import PageCorrection, SiteCorrection
+from genretagger.records import Record
 from index.library import Library
+from server.app import create_app
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED
 from tests.index.pages import fill
 from tests.server.browsing import get, link, submit, words
+from tests.server.serving import serving
 
 
 @pytest.fixture
@@ -13,6 +17,20 @@ def library(data_folder, tagger):
     with Library(data_folder, tagger) as library:
         fill(library, [*list(demo_records())[::14], *EXAMPLES[:3], *UNJUDGED])
         yield library
+
+
+@pytest.fixture
+def tab(browser, library):
+    with serving(create_app(library)) as listener:
+        options = {"base_url": listener.url, "viewport": {"width": 900, "height": 500}}
+        with browser.new_context(java_script_enabled=False, **options) as context:
+            yield context.new_page()
+
+
+def middle_of(button):
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def put_in(client, record, **fields):
@@ -42,6 +60,58 @@ def test_a_site_is_put_in_an_own_genre_and_taken_out_with_no_correction(client, 
     ]
     submit(client, form, ".own-genres form", name="spam", scope="page")
     assert library.read(url).tagging.genres == models
+
+
+def test_correcting_a_site_keeps_a_pages_own_correction_and_says_so(client, library):
+    form = get(client, "/correct", url=(url := EXAMPLES[0].url))
+    submit(client, form, "form:has(.choices)", scope="page", genres="faq")
+    form = submit(client, form, "form:has(.choices)", scope="site", genres="blog")
+    assert "keeps its own correction" in words(form, "[role=status]")[0]
+    assert library.read(url).tagging.genres == ["faq"]
+    submit(client, form, ".corrections form")
+    assert library.read(url).tagging.genres == ["blog"]
+
+
+def test_corrections_are_listed_with_titles_and_readable_links(client, library):
+    url = "https://xn--bcher-kva.example/caf%C3%A9%20menu?day=1"
+    library.add(Record(url=url, text="Focaccia", title="Menu", correction=()))
+    library.correct(PageCorrection("javascript:alert(1)", ()))
+    library.correct(SiteCorrection("bücher.example/@ann", ()))
+    page = get(client, "/corrected")
+    assert words(page, ".corrections h2") == ["Menu"]
+    assert [(link.text(), link.attributes["href"]) for link in page.css(".target a")] == [
+        ("https://bücher.example/café menu?day=1", url),
+        ("All of bücher.example/@ann", "https://xn--bcher-kva.example/@ann"),
+    ]
+
+
+@pytest.mark.parametrize(("rows", "chosen"), [(3, 0), (30, 20)])
+def test_a_second_click_on_undo_removes_nothing_else(tab, library, rows, chosen):
+    every = [library.correct(SiteCorrection(f"s{n:02}.example", ("faq",))) for n in range(rows)]
+    tab.goto("corrected")
+    place = middle_of(tab.get_by_role("button", name="Undo").nth(chosen))
+    for _ in range(3):
+        tab.mouse.click(*place)
+        expect(tab.locator("#undone")).to_be_in_viewport()
+    assert library.corrections() == every[:chosen] + every[chosen + 1 :]
+    tab.get_by_role("button", name="Put it back").click()
+    expect(tab.get_by_role("status")).to_have_text("The correction is back.")
+    assert library.corrections() == every
+
+
+def test_a_double_click_on_yes_answers_one_page(tab, library):
+    library.own_genres.add("Changelog")
+    library.own_genres.answer("changelog", [record.url for record in EXAMPLES[:3]], True)
+    tab.goto("my/genre?name=changelog#likeliest")
+    place = middle_of(yes := tab.get_by_role("button", name="Yes:").first)
+    # However slow this machine is, the second click comes in the new screen's first moment.
+    tab.context.new_cdp_session(tab).send("Animation.setPlaybackRate", {"playbackRate": 0.3})
+    with tab.expect_navigation():
+        tab.mouse.click(*place)
+    assert middle_of(yes) == place
+    tab.mouse.click(*place)
+    yes.click(trial=True)
+    assert len(library.own_genres.answers()) == 4
 
 
 def test_undo_and_put_back_in_a_stale_tab_keep_the_newer_correction(client, library):

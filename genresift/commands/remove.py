@@ -1,4 +1,0 @@
-"""Moved to genresift.commands.library."""
-
-# ruff: noqa: F401
-from genresift.commands.library import remove

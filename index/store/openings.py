@@ -1,4 +1,0 @@
-"""Moved to index.store.copies."""
-
-# ruff: noqa: F401
-from index.store.copies import Openings
