@@ -29,8 +29,7 @@ from index.blockrules import (
     parse_rule,
     typed_rule,
 )
-from index.entries import Blocklist, BlockRule
-from index.results import Outcome
+from index.entries import Blocklist, BlockRule, Outcome
 from index.store.database import Database
 
 UPLOAD = "upload:"

@@ -7,9 +7,8 @@ from dataclasses import replace
 from itertools import count
 
 from genretagger.genres import BLOCKED, GenreList, label
-from index.entries import Lens
-from index.errors import LensError
-from index.results import Outcome
+from index.entries import Lens, Outcome
+from index.errors import ConflictError, LensError
 from index.store.database import Database
 
 BUILT_IN = (
@@ -24,7 +23,7 @@ MAX_LENSES = 100
 MAX_NAME_CHARS = 40
 
 
-class NameInUseError(LensError):
+class NameInUseError(LensError, ConflictError):
     """Another lens has the name."""
 
 

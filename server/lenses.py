@@ -6,13 +6,13 @@ from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import Conflict, NotFound
+from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as Redirect
 
 from genrebase.errors import UserError
 from index.entries import Lens, entry_from_json
 from index.errors import LensError, StoreError
-from index.lenses import MAX_NAME_CHARS, NameInUseError
+from index.lenses import MAX_NAME_CHARS
 from server import api, inputs
 from server.context import library
 from server.limits import MAX_LENS_FILE_BYTES
@@ -38,10 +38,7 @@ def save_lens() -> dict[str, Any]:
         replacing = inputs.string_field(body, "replacing")
     else:
         replacing = lens.name if request.method == "PUT" else ""
-    try:
-        return asdict(library().lenses.save(lens, replacing=replacing)) | {"built_in": False}
-    except NameInUseError as error:
-        raise Conflict(str(error)) from error
+    return asdict(library().lenses.save(lens, replacing=replacing)) | {"built_in": False}
 
 
 @api.blueprint.delete("/lenses")

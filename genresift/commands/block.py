@@ -1,6 +1,7 @@
 """`genresift block` and `genresift unblock`."""
 
 from dataclasses import asdict
+from os.path import isfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,11 +56,7 @@ def block(
     with open_storage() as storage:
         blocklists = storage.blocklists
         for site in sites:
-            try:
-                rule, _ = blocklists.block(site)
-                _say(f"Never blocking {rule[1:]}" if rule[0] == "@" else f"Blocked {rule}")
-            except RecordError as error:
-                problems(f"{error}{' To take a list, use --from.' * Path(site).is_file()}")
+            _block(blocklists, site, problems)
         if source:
             _take(blocklists, _origin(source), name, problems)
         for each in blocklists.lists() if update else ():
@@ -103,6 +100,17 @@ def unblock(names: tuple[str, ...]) -> None:
                     f"Removed the exception {rule}" if rule[0] == "@" else f"Unblocked {rule}{how}"
                 )
     problems.exit_if_any()
+
+
+def _block(blocklists: "Blocklists", site: str, problems: Problems) -> None:
+    # `hosts.txt` reads as a site, too. `Path.is_file` would raise on a long rule.
+    if isfile(site):  # noqa: PTH113
+        return problems(f"{site} is a file; take it as a list with --from.")
+    try:
+        rule, _ = blocklists.block(site)
+    except RecordError as error:
+        return problems(error)
+    return _say(f"Never blocking {rule[1:]}" if rule[0] == "@" else f"Blocked {rule}")
 
 
 def _is_online(origin: str) -> bool:
