@@ -20,6 +20,8 @@ export async function showBadge(tabId, report) {
 function badgeFor({ filter: { enabled, only, without, excluded }, summary, problem }) {
   if (!enabled) return { title: "Genresift is off" };
   if (problem) return { text: "!", colour: "#b3261e", title: `${problem.message} Click for help.` };
-  const filtering = summary.counts.length > 0 && [only, without, excluded].flat().length > 0;
+  const filtering =
+    summary.blocked.length > 0 ||
+    (summary.counts.length > 0 && [only, without, excluded].flat().length > 0);
   return filtering ? { text: "on", title: "Genresift: a filter is on" } : {};
 }

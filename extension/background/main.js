@@ -1,7 +1,7 @@
 // Answers the pages and the popup. It keeps nothing in memory: the browser stops it when idle.
 
+import { registerAddedEngines } from "./added-engines.js";
 import { showBadge } from "./badge.js";
-import { registerSearxng } from "./searxng.js";
 import { callServer, ServerError } from "./server.js";
 import { forgetAllTabs, forgetTab, readFilter, readSettings, writeFilter } from "./settings.js";
 
@@ -28,14 +28,20 @@ const handlers = {
 
   pageChanged: ({ report }, senderTabId) => showBadge(senderTabId, report),
 
-  async annotate({ records }) {
+  async annotate({ records }, senderTabId) {
     const patient = records.some(({ html }) => html);
+    /** @type {{results: Tagging[]}} */
     const { results } = await callServer("POST", "/annotate", {
       body: { results: records },
       patient,
     });
+    if (results.some(({ blocked_by }) => blocked_by))
+      await writeFilter(senderTabId, { blocks: true });
     return results;
   },
+
+  block: (rule) => changeOnServer("PUT", "/blocks", rule),
+  unblock: (rule) => changeOnServer("DELETE", "/blocks", rule),
 
   async savedPage(page) {
     try {
@@ -47,31 +53,23 @@ const handlers = {
     }
   },
 
-  async save({ record }) {
-    await callServer("POST", "/pages", { body: record, patient: true });
-    await tellTabs("tagsChanged");
-  },
-
-  async forget(page) {
-    await callServer("DELETE", `/pages?${new URLSearchParams(page)}`, { patient: true });
-    await tellTabs("tagsChanged");
-  },
+  save: ({ record }) => changeOnServer("POST", "/pages", record),
+  forget: (page) => changeOnServer("DELETE", "/pages", page),
 
   async corrections(page) {
     return (await callServer("GET", `/corrections?${new URLSearchParams(page)}`)).corrections;
   },
 
-  async correct({ target, genres }) {
-    await callServer("PUT", "/corrections", { body: { ...target, genres }, patient: true });
-    await tellTabs("tagsChanged");
+  correct: (correction) => changeOnServer("PUT", "/corrections", correction),
+  // The genres come along, so that the server refuses if the correction has changed meanwhile.
+  uncorrect: (correction) => changeOnServer("DELETE", "/corrections", correction),
+
+  async answers(target) {
+    return (await callServer("GET", `/answers?${new URLSearchParams(target)}`)).answers;
   },
 
-  async uncorrect({ target: { url = "", site = "" } }) {
-    await callServer("DELETE", `/corrections?${new URLSearchParams({ url, site })}`, {
-      patient: true,
-    });
-    await tellTabs("tagsChanged");
-  },
+  answer: (answer) => changeOnServer("PUT", "/answers", answer),
+  withdraw: (answer) => changeOnServer("DELETE", "/answers", answer),
 
   async catalogue() {
     const [{ genres }, { lenses }] = await Promise.all([
@@ -83,10 +81,7 @@ const handlers = {
 
   addGenre: (genre) => callServer("POST", "/genres", { body: genre, patient: true }),
 
-  async saveLens({ lens }) {
-    await callServer("PUT", "/lenses", { body: lens });
-    await tellTabs("tagsChanged");
-  },
+  saveLens: (lens) => changeOnServer("POST", "/lenses", lens),
 
   async openServerPage({ path }) {
     await chrome.tabs.create({ url: (await readSettings()).server + path });
@@ -101,10 +96,26 @@ const handlers = {
   },
 
   async settingsChanged() {
-    await registerSearxng();
+    await registerAddedEngines();
     await tellTabs("tagsChanged");
   },
 };
+
+/**
+ * Change something on the server, and have every tab ask for its tags again.
+ * @param {"POST" | "PUT" | "DELETE"} method
+ * @param {string} path
+ * @param {object} fields
+ */
+async function changeOnServer(method, path, fields) {
+  const answer = await (method === "DELETE"
+    ? callServer(method, `${path}?${new URLSearchParams(Object.entries(fields))}`, {
+        patient: true,
+      })
+    : callServer(method, path, { body: fields, patient: true }));
+  await tellTabs("tagsChanged");
+  return answer;
+}
 
 /** @param {TabRequest} request */
 async function tellTabs(request) {
@@ -125,6 +136,7 @@ chrome.runtime.onMessage.addListener(({ type, request }, sender, respond) => {
   );
   return true;
 });
+chrome.permissions.onAdded.addListener(registerAddedEngines);
 chrome.tabs.onRemoved.addListener(forgetTab);
 chrome.runtime.onStartup.addListener(async () => {
   await forgetAllTabs();
@@ -132,7 +144,7 @@ chrome.runtime.onStartup.addListener(async () => {
 });
 chrome.runtime.onInstalled.addListener(async ({ reason }) => {
   // An update drops the scripts that were registered.
-  await registerSearxng();
+  await registerAddedEngines();
   if (reason === "update") return;
   await forgetAllTabs();
   if (reason === "install") await chrome.tabs.create({ url: "/welcome/welcome.html" });

@@ -1,6 +1,6 @@
 // The only code that talks to the Genresift server.
 
-import { patternFor, readSettings } from "./settings.js";
+import { isOnThisMachine, patternFor, readSettings } from "./settings.js";
 
 const QUICK_MS = 5000;
 // For a whole page, and for a change that may make a genre learn again.
@@ -43,7 +43,7 @@ export async function callServer(method, path, { body, patient } = {}) {
     throw new ServerError("token", `The server ${token ? "refused the" : "needs a"} token.`);
   }
   const message = json?.error ?? `The server answered with status ${response.status}.`;
-  throw new ServerError("refused", message, response.status);
+  throw new ServerError(response.status === 409 ? "conflict" : "refused", message, response.status);
 }
 
 /**
@@ -54,7 +54,7 @@ async function confirmIdentity(server) {
   const { response, json } = await send(`${server}/health`, {}, QUICK_MS);
   const challenge = response.headers.get("WWW-Authenticate") ?? "";
   if (json?.name !== "genresift" && !/realm="?genresift/i.test(challenge)) {
-    throw new ServerError("stranger", `What answers at ${new URL(server).host} is not Genresift.`);
+    throw absence("stranger", server, `What answers at ${new URL(server).host} is not Genresift.`);
   }
 }
 
@@ -77,9 +77,19 @@ async function send(url, request, timeout) {
   } catch {
     const { host } = new URL(url);
     throw signal.aborted
-      ? new ServerError("slow", `The server at ${host} is taking too long to answer.`)
-      : new ServerError("down", `Genresift is not running at ${host}.`);
+      ? absence("slow", url, `The server at ${host} is taking too long to answer.`)
+      : absence("down", url, `Genresift is not running at ${host}.`);
   }
+}
+
+/**
+ * `genresift setup` is the remedy for these only where the server is on this machine.
+ * @param {"down" | "slow" | "stranger"} kind
+ * @param {string} address
+ * @param {string} message
+ */
+function absence(kind, address, message) {
+  return new ServerError(isOnThisMachine(address) ? kind : "remote", message);
 }
 
 /** @param {string} text */

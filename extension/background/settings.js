@@ -1,7 +1,5 @@
 // What the extension remembers. Nothing is synced: the token and the filters stay in this browser.
 
-import { DEFAULT_SERVER } from "./address.js";
-
 /**
  * @typedef {object} Settings
  * @property {string} server Its address, without a final slash.
@@ -9,25 +7,48 @@ import { DEFAULT_SERVER } from "./address.js";
  * @property {string[]} searxng The addresses of the user's SearXNG instances.
  */
 
-/** @type {Settings} */
-export const DEFAULT_SETTINGS = { server: DEFAULT_SERVER, token: "", searxng: [] };
+/** An engine that is not in the manifest, so that only those who use it are asked for access. */
+export const YAHOO_JAPAN = "https://search.yahoo.co.jp/*";
 
 /** @type {Omit<Filter, keyof Choice>} */
-const DEFAULT_FILTER = { enabled: true, mode: "hide", excluded: [] };
+const DEFAULT_FILTER = { enabled: true, mode: "hide", excluded: [], blocks: false };
 
 /** @typedef {Pick<Filter, "only" | "without">} Choice The part of the filter that a tab has. */
 const CHOICE = "choice ";
 
 /** @returns {Promise<Settings>} */
-export function readSettings() {
-  return chrome.storage.local.get(DEFAULT_SETTINGS);
+export async function readSettings() {
+  const setup = await readSetup();
+  /** @type {Settings & {afterSetup: string}} */
+  const stored = await chrome.storage.local.get({
+    server: "",
+    afterSetup: "",
+    token: "",
+    searxng: [],
+  });
+  const { server, afterSetup, token, searxng } = stored;
+  // An address on this machine that was typed before the latest `genresift setup` is out of date.
+  const holds = server && (afterSetup === setup.written || !isOnThisMachine(server));
+  return { server: holds ? server : setup.address, token, searxng };
+}
+
+/**
+ * `genresift setup` writes this file anew, also while the extension runs.
+ * @returns {Promise<{address: string, written: string}>}
+ */
+export async function readSetup() {
+  return (await fetch("/server.json", { cache: "no-store" })).json();
+}
+
+/** @param {string} address */
+export function isOnThisMachine(address) {
+  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(address).hostname);
 }
 
 /** @param {Partial<Settings>} change */
 export async function writeSettings(change) {
-  await chrome.storage.local.set(change);
-  // The default is not stored, so that `genresift setup` can move it.
-  if (change.server === DEFAULT_SETTINGS.server) await chrome.storage.local.remove("server");
+  const dated = change.server ? { afterSetup: (await readSetup()).written } : {};
+  await chrome.storage.local.set({ ...change, ...dated });
 }
 
 // Reads and changes of the filter take turns, so that the last click wins.

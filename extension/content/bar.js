@@ -57,7 +57,7 @@ class Bar extends Widget {
       return this.#draw("", "", row(element("p", {}, off), power));
     }
     const retry = () => this.#tell("tagsChanged");
-    if (problem && summary.counts.length === 0) {
+    if (problem && summary.counts.length + summary.blocked.length === 0) {
       const words = `${problem.message} Nothing is filtered.`;
       return this.#draw(words, words, row(notice(words, "Try again", retry), power));
     }
@@ -68,23 +68,36 @@ class Bar extends Widget {
       genrePill(genre, count, filter, this.#change),
     );
     const status = resultsStatus(report);
-    const words = `Filter: ${lensInUse(filter)?.name ?? filterWords(filter)}`;
+    const reminder = isFiltering(filter)
+      ? `Filter: ${lensInUse(filter)?.name ?? filterWords(filter)}`
+      : status || `Genresift has tagged ${plural(summary.total, "result")}.`;
     this.#draw(
       status,
-      isFiltering(filter) ? words : "",
-      row(element("div", { class: "pills" }, ...pills), power),
+      reminder,
+      row(element("div", { class: "pills" }, ...pills, blockedPill(summary, this.#tell)), power),
       this.#lenses.view(filter),
       status &&
         element(
           "div",
           { class: "status" },
           element("span", { "aria-hidden": true }, status),
-          findingAction(summary, this.#tell),
+          ...findingActions(summary, this.#tell),
           ...filterActions(summary, filter, this.#change, this.#tell),
           modeChoice(filter, this.#change),
         ),
+      summary.revealed && this.#rules(summary.blocked),
       problem && notice(problem.message, "Try again", retry),
     );
+  }
+
+  /** @param {Summary["blocked"]} blocked */
+  #rules(blocked) {
+    const lines = blocked.map(({ url, ...block }) =>
+      element("li", {}, `${blockReason(block)} `, unblockButton(block, url, this.host)),
+    );
+    const distinct = new Map(lines.map((line) => [line.lastElementChild?.ariaLabel, line]));
+    const attributes = { class: "rules", "aria-label": "Rules that block results here" };
+    return distinct.size > 0 && element("ul", attributes, ...distinct.values());
   }
 
   /** Controls that can no longer store anything must not seem to. */

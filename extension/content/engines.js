@@ -1,5 +1,5 @@
 // The search engines, as data. A new one also needs its hosts in the manifest.
-/* exported currentEngine, engineAt, BOT_CHECK */
+/* exported currentEngine, engineAt, botCheckAt, BOT_CHECK */
 
 /**
  * @typedef {object} Redirect How an engine wraps its links.
@@ -11,6 +11,7 @@
  * @property {string} name
  * @property {RegExp} [address] Matches the host and path of its pages of results.
  * @property {Record<string, RegExp>} [parameters] What they hold on the web tab; absent is "".
+ * @property {RegExp} [botCheck] Matches the host and path of a bot check with a page of its own.
  * @property {string} [marker] Selects something on its pages of results, whatever their host.
  * @property {string} result Selects each organic result.
  * @property {string} [skip] Ads and panels, in which nothing is a result.
@@ -48,10 +49,12 @@ const ENGINES = [
     name: "Google",
     address: /^www\.google\.[a-z.]+\/search$/,
     parameters: { tbm: /^$/, udm: /^(|14|web)$/ },
-    result: ":is(#rso, [id^=arc-srp]) :is(.Ww4FFb, .vt6azd:not(.g-blk))",
+    botCheck: /^(\w+\.)?google\.[a-z.]+\/sorry\b/,
+    // The last is a card of posts on X.
+    result: ":is(#rso, [id^=arc-srp]) :is(.Ww4FFb, .vt6azd:not(.g-blk), .eejeod)",
     skip: ".related-question-pair, [data-text-ad], #tads, #bottomads, #rhs",
     // On a phone the title can stand beside the link.
-    link: `a:has(${GOOGLE_TITLE}), :scope:has(${GOOGLE_TITLE}) a.UBFage`,
+    link: `a:has(${GOOGLE_TITLE}), :scope:has(${GOOGLE_TITLE}) a:is(.UBFage, [role=presentation]), :scope.eejeod a`,
     title: GOOGLE_TITLE,
     snippet: ".VwiC3b, .ITZIwc",
     breadcrumb: "cite, .ob9lvb",
@@ -66,6 +69,7 @@ const ENGINES = [
   {
     name: "Bing",
     address: /^\w+\.bing\.com\/search$/,
+    botCheck: /^\w+\.bing\.com\/(turing\/captcha|challenge)\b/,
     result: "#b_results > li.b_algo",
     skip: ".b_ad, .b_algo:has(.b_adSlug)",
     link: "h2 a, .b_algoheader > a",
@@ -114,6 +118,7 @@ const ENGINES = [
   {
     name: "Brave",
     address: /^search\.brave\.com\/search$/,
+    botCheck: /^search\.brave\.com\/.*captcha/,
     result: ".snippet[data-type=web]",
     link: "a",
     title: ".title",
@@ -125,6 +130,7 @@ const ENGINES = [
   {
     name: "Startpage",
     address: /^(\w+\.)?startpage\.com\/(do|sp|rvd)\/\w*search$/,
+    botCheck: /^(\w+\.)?startpage\.com\/(do|sp)\/captcha/,
     result: ":is(.w-gl, .w-bg) > .result",
     link: "a.result-link",
     title: "h2",
@@ -159,6 +165,18 @@ const ENGINES = [
     next: "a.next",
   },
   {
+    name: "Yahoo! JAPAN",
+    address: /^search\.yahoo\.co\.jp\/search$/,
+    result: ".sw-Card.Algo",
+    wrapper: ".sw-CardBase",
+    link: "a",
+    title: "h3",
+    snippet: ".sw-Card__summary",
+    bar: [".sw-CardBase", "beforebegin"],
+    next: ".Pagenation__next a",
+    hydrates: true,
+  },
+  {
     name: "Mojeek",
     address: /^www\.mojeek\.com\/search$/,
     parameters: { fmt: /^(?!images|news)/ },
@@ -171,6 +189,7 @@ const ENGINES = [
   {
     name: "Yandex",
     address: /^(yandex\.[a-z.]+|ya\.ru)\/search(\/touch)?\/?$/,
+    botCheck: /^(\w+\.)?(yandex\.[a-z.]+|ya\.ru)\/(show|check)captcha/,
     result: ".serp-item",
     // Its own answers have a name; ads are results with a label.
     skip: "[data-fast-name], #search-result-aside, .serp-item:has(.AdvLabel, .serp-adv__counter)",
@@ -212,6 +231,12 @@ function currentEngine() {
     engineAt(location.href) ??
     ENGINES.find(({ marker }) => marker && document.querySelector(marker))
   );
+}
+
+/** @param {string} url */
+function botCheckAt(url) {
+  const { hostname, pathname } = new URL(url);
+  return ENGINES.find(({ botCheck }) => botCheck?.test(hostname + pathname));
 }
 
 /** @param {string} url */

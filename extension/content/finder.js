@@ -54,7 +54,7 @@ class Finder {
 
   /** @param {() => Promise<number>} refresh Tags and shows what is read, and counts the matches. */
   async run(refresh) {
-    if (this.#state !== "ready") return;
+    if (this.#state !== "ready" && this.#state !== "noAnswer") return;
     this.#state = "reading";
     this.#stop = new AbortController();
     const { signal } = this.#stop;
@@ -68,7 +68,7 @@ class Finder {
       }
       this.#state = this.#next ? "ready" : "exhausted";
     } catch (error) {
-      const obstacle = error instanceof PagingError ? error.obstacle : "noAnswer";
+      const obstacle = error instanceof NextPageError ? error.obstacle : "noAnswer";
       this.#state = signal.aborted ? "ready" : obstacle;
     }
     await refresh();
@@ -117,7 +117,7 @@ function searchOf([first]) {
 const PAGE_TIMEOUT_MS = 15_000;
 const POLL_MS = 100;
 
-class PagingError extends Error {
+class NextPageError extends Error {
   /** @param {Obstacle} obstacle */
   constructor(obstacle) {
     super(obstacle);
@@ -160,20 +160,25 @@ async function readPage(engine, page, stop) {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(PAGE_TIMEOUT_MS)]);
   if (engine.appends) return { results: await pressForMore(engine, signal), next: page };
 
-  // This mode refuses any other origin, also at the end of a redirect.
+  if (new URL(page.url).origin !== location.origin) throw new NextPageError("noAnswer");
+  // SearXNG's limiter refuses the mode "same-origin", and any request that does not ask for HTML.
   const response = await fetch(page.url, {
-    mode: "same-origin",
+    mode: "cors",
+    headers: { Accept: "text/html,application/xhtml+xml,*/*;q=0.8" },
+    redirect: "manual",
     signal,
     ...(page.posted && { method: "POST", body: new URLSearchParams(page.posted) }),
   });
+  if (response.type === "opaqueredirect") throw new NextPageError("redirected");
   // A document without a window loads and runs nothing.
   const parsed = new DOMParser().parseFromString(await response.text(), "text/html");
   const results = findResults(engine, parsed);
   if (response.ok && results.length > 0) {
     return { results, next: nextPage(engine, parsed, response.url) };
   }
-  if (response.status === 429 || parsed.querySelector(BOT_CHECK)) throw new PagingError("botCheck");
-  throw new PagingError(response.ok ? "unknownLayout" : "noAnswer");
+  if (response.status === 429 || parsed.querySelector(BOT_CHECK))
+    throw new NextPageError("botCheck");
+  throw new NextPageError(response.ok ? "unknownLayout" : "noAnswer");
 }
 
 /**
@@ -190,7 +195,7 @@ async function pressForMore(engine, signal) {
     await pause(POLL_MS, signal);
     const added = findResults(engine).slice(before);
     if (added.length > 0) return added;
-    if (document.querySelector(BOT_CHECK)) throw new PagingError("botCheck");
+    if (document.querySelector(BOT_CHECK)) throw new NextPageError("botCheck");
   }
 }
 
@@ -266,7 +271,7 @@ class FoundList extends Widget {
     const state = JSON.stringify(report);
     if (state === this.#drawn) return;
     this.#drawn = state;
-    redraw(this.#footer, findingStatus(report), findingAction(report.summary, this.#tell));
+    redraw(this.#footer, findingStatus(report), ...findingActions(report.summary, this.#tell));
   }
 }
 

@@ -16,10 +16,9 @@ class Marks {
   /**
    * Mark these results, and clear any others.
    * @param {Result[]} results
-   * @param {boolean[]} filteredOut
-   * @param {Filter["mode"]} mode
+   * @param {(result: Result) => Filter["mode"] | undefined} [modeOf] For those that are filtered.
    */
-  show(results, filteredOut = [], mode = "hide") {
+  show(results, modeOf) {
     const nodes = new Set(results.map(({ node }) => node));
     const parts = new Set(results.flatMap((result) => result.parts));
     for (const old of this.#marked) {
@@ -29,9 +28,7 @@ class Marks {
       this.#removeChips(old.node);
     }
     this.#marked = results;
-    results.forEach((result, position) =>
-      this.#mark(result, filteredOut[position] ? mode : undefined),
-    );
+    for (const result of results) this.#mark(result, modeOf?.(result));
   }
 
   /**
@@ -70,7 +67,7 @@ function setData(node, name, value) {
 
 const GAP = 6;
 
-/** The genres under one result: evidence on hover or focus, a correction on a click. */
+/** The genres under one result: evidence on hover or focus, a correction on a click, and Block. */
 class Chips extends Widget {
   #drawn = "";
   #row = element("div", { class: "chips", role: "group", "aria-label": "Genres" });
@@ -96,13 +93,28 @@ class Chips extends Widget {
   show(result, tagging) {
     if (!result.parts.some((part) => part.contains(this.host))) this.#place(result);
     this.blendWith(result);
-    const genres = shownGenres(tagging.genres);
+    const { blocked_by: block } = tagging;
+    const genres = shownGenres(tagging.genres).filter((genre) => !block || genre !== "blocked");
     // A chip that is replaced for nothing could lose a click.
     const state = JSON.stringify([result.key, tagging, genres.map(genreLabel)]);
     if (state === this.#drawn) return;
     this.#drawn = state;
     const shown = genres.length > 0 ? genres : [undefined];
-    redraw(this.#row, ...shown.map((genre) => this.#chip(genre, result, tagging)));
+    const { url = "" } = result.record;
+    const blocked = block && [
+      element("span", { class: "chip blocked" }, "Blocked"),
+      element(
+        "span",
+        { class: "reason" },
+        `${blockReason(block)} `,
+        unblockButton(block, url, result.node),
+      ),
+    ];
+    redraw(
+      this.#row,
+      ...shown.map((genre) => this.#chip(genre, result, tagging)),
+      ...(blocked ?? [url && blockControls(result)]),
+    );
   }
 
   /** @param {Result} result */
@@ -120,20 +132,21 @@ class Chips extends Widget {
    */
   #chip(genre, result, tagging) {
     const { url, record } = result;
-    const host = record.url ? new URL(record.url).hostname : "";
     const description = genre && genreNamed(genre)?.description;
-    const hint = host ? "Click to correct." : "Its site is hidden, so it cannot be corrected.";
+    const hint = record.url
+      ? "Click to correct."
+      : "Its site is hidden, so it cannot be corrected.";
     const explain = () =>
       this.#showCard(
         chip,
         genre
           ? genreEvidence(genre, tagging, description)
           : element("div", {}, "No genre fits, so no filter hides this result."),
-        element("p", { class: "basis" }, `${basisSentence(tagging)} ${hint}`),
+        element("p", { class: "basis" }, `${basisSentence(tagging, genre)} ${hint}`),
       );
     const correct = () => {
       this.#hideCard();
-      openEditor({ record, url, host, tagging }, result);
+      openEditor({ record, url, tagging }, result);
     };
     /** @type {HTMLElement} */
     const chip = element(
@@ -142,10 +155,10 @@ class Chips extends Widget {
         class: "chip",
         "data-key": genre ?? "",
         "aria-describedby": "card",
-        "aria-haspopup": host ? "dialog" : undefined,
+        "aria-haspopup": record.url ? "dialog" : undefined,
         mouseenter: explain,
         focus: () => chip.matches(":focus-visible") && explain(),
-        click: host ? correct : explain,
+        click: record.url ? correct : explain,
       },
       genre ? genreLabel(genre) : "No genre",
     );

@@ -117,33 +117,48 @@ class ResultsPage {
    */
   #drawResults(engine, onPage, filter) {
     const { problem } = this.#tags;
-    const filtering = isFiltering(filter);
-    if (!filtering || problem) this.#finder?.stop();
     const results = filter.enabled ? onPage : [];
+    const blockOf = (/** @type {Result} */ result) => this.#tags.of(result)?.blocked_by;
+    const blocked = results.flatMap((result) => {
+      const block = blockOf(result);
+      return block ? { ...block, url: result.record.url ?? "" } : [];
+    });
+    const filtering = isFiltering(filter) || blocked.length > 0;
+    if (!filtering || problem) this.#finder?.stop();
+    const unblocked = results.filter((result) => !blockOf(result));
     const besides = (filtering && this.#finder?.besides(onPage)) || [];
-    const later = besides.filter((result) => this.#tags.of(result));
+    const later = besides.filter((result) => this.#tags.of(result) && !blockOf(result));
     const genresOf = (/** @type {Result} */ result) => this.#tags.of(result)?.genres ?? [];
     const { filteredOut, broughtIn, ...outcome } = sift(
-      results.map(genresOf),
+      unblocked.map(genresOf),
       later.map(genresOf),
       filter,
     );
-    const filtered = filteredOut.filter(Boolean).length;
-    const fewLeft = outcome.relaxed || (filtered > 0 && outcome.matching <= FEW_RESULTS);
-    /** @type {Finding | undefined} */
-    const offer = fewLeft && nextPage(engine) ? { state: "ready", pages: 0 } : undefined;
-    const finding = filtering ? (this.#finder?.finding ?? offer) : undefined;
+    const filtered = unblocked.filter((_, position) => filteredOut[position]);
+    const hidesAny = filtered.length + blocked.length > 0;
+    const fewLeft = outcome.relaxed || (hidesAny && outcome.matching <= FEW_RESULTS);
+    const finding = filtering ? this.#finding(engine, fewLeft) : undefined;
+    // Or else the next site to be blocked would stay in sight.
+    const revealed = (this.#revealed &&= hidesAny);
     /** @type {PageReport} */
     const report = {
       engine: engine.name,
       filter,
-      summary: { ...outcome, total: onPage.length, filtered, revealed: this.#revealed, finding },
+      summary: {
+        ...outcome,
+        total: onPage.length,
+        filtered: filtered.length,
+        blocked,
+        revealed,
+        finding,
+      },
       botCheck: onPage.length === 0 && document.querySelector(BOT_CHECK) !== null,
       problem: problem && { kind: problem.kind, message: problem.message },
     };
 
     // Whoever counts on a filter must learn that it is not at work.
-    const hasNews = outcome.counts.length > 0 || (filtering && problem);
+    const hasNews =
+      outcome.counts.length + blocked.length > 0 || ((filtering || filter.blocks) && problem);
     if (onPage.length > 0 && (filter.enabled ? hasNews : this.#switchedOffHere)) {
       this.#bar ??= new Bar((change) => this.#change(change), this.tell);
       this.#bar.place(engine, onPage);
@@ -159,8 +174,23 @@ class ResultsPage {
     } else {
       this.#found?.host.remove();
     }
-    this.#marks.show([...results, ...found], filteredOut, this.#revealed ? "dim" : filter.mode);
+    this.#marks.show([...results, ...found], (result) => {
+      if (blockOf(result)) return revealed ? "dim" : "hide";
+      if (filtered.includes(result)) return revealed ? "dim" : filter.mode;
+      return undefined;
+    });
     return report;
+  }
+
+  /**
+   * @param {Engine} engine
+   * @param {boolean} fewLeft
+   * @returns {Finding | undefined}
+   */
+  #finding(engine, fewLeft) {
+    const finding = this.#finder?.finding;
+    if (this.#tags.problem) return finding && { ...finding, state: "untagged" };
+    return finding ?? (fewLeft && nextPage(engine) ? { state: "ready", pages: 0 } : undefined);
   }
 
   /** @param {Filter | undefined} filter */

@@ -171,8 +171,9 @@ function guessAddress(breadcrumb, siteName) {
   const shown = /^(https?:\/\/)?((?:[\p{L}\d-]+\.)+\p{L}[\p{L}\d-]+)(?:\/\S*)?$/u.exec(start);
   const host = shown?.[2] ?? HOSTS_BY_SITE_NAME.get(siteName.replace(/\s*·.*/, ""));
   if (!host || !URL.canParse(`https://${host}`)) return "";
-  const path = crumbs
+  const subreddit = /^Reddit\s*·\s*(r)\/(\w+)/.exec(siteName)?.slice(1);
+  const path = (subreddit ?? crumbs)
     .filter((crumb) => crumb && !/(\.\.\.|…)$/.test(crumb))
-    .map((crumb) => crumb.toLowerCase().replace(/[^\p{L}\d_.]+/gu, "-"));
+    .map((crumb) => crumb.toLowerCase().replace(/[^\p{L}\d_.@]+/gu, "-"));
   return [(shown?.[1] ?? "https://") + host, ...path, "…"].join("/");
 }

@@ -10,7 +10,7 @@ const MAX_INSET = 32;
 class Widget {
   static styles = "";
 
-  /** @param {"bar" | "chips" | "editor" | "found"} kind */
+  /** @param {"bar" | "chips" | "editor" | "found" | "toast"} kind */
   constructor(kind) {
     // Not a custom element: a page could define its name first, and so reach the shadow root.
     this.host = element("div", { "data-genresift": kind });
@@ -26,7 +26,7 @@ class Widget {
 
   /**
    * Take a result's typeface and its theme, which need not be the system's.
-   * @param {Result} result
+   * @param {{node: Element, snippetNode?: Element}} result
    */
   blendWith({ node, snippetNode = node }) {
     this.root.style.fontFamily = getComputedStyle(snippetNode).fontFamily;

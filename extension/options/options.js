@@ -1,10 +1,11 @@
 // The options page: where the server is, its token, and the user's SearXNG instances.
 
 import {
-  DEFAULT_SETTINGS,
   patternFor,
   readSettings,
+  readSetup,
   writeSettings,
+  YAHOO_JAPAN,
 } from "../background/settings.js";
 import { searxngAddress, serverAddress } from "./addresses.js";
 
@@ -12,13 +13,16 @@ const [serverField, tokenField, searxngField] = ["server", "token", "searxng"].m
   (id) => /** @type {HTMLInputElement} */ (byId(id)),
 );
 
+// Read now, as nothing may be awaited between a click and a request for access.
+const setup = await readSetup();
+
 async function saveServer() {
-  const server = serverAddress(serverField.value.trim() || DEFAULT_SETTINGS.server);
+  const server = serverAddress(serverField.value.trim() || setup.address);
   const token = tokenField.value.trim();
   if (/[^!-~]/.test(token)) throw new Error("A token has no spaces or accents. Copy it again.");
   await obtainAccess(server);
-  await change({ server, token });
-  serverField.value = server;
+  await change({ server: serverField.value.trim() && server, token });
+  serverField.value = (await readSettings()).server;
   return checkServer();
 }
 
@@ -28,6 +32,12 @@ async function addInstance() {
   await change({ searxng: [...new Set([...(await readSettings()).searxng, address])] });
   searxngField.value = "";
   return "Added. Your next search there will be tagged.";
+}
+
+async function allowYahooJapan() {
+  await obtainAccess(YAHOO_JAPAN);
+  await ask("settingsChanged", {});
+  return "Your next search on Yahoo! JAPAN will be tagged.";
 }
 
 /** @param {string} address */
@@ -94,6 +104,7 @@ for (const [name, work] of Object.entries({ server: saveServer, searxng: addInst
     showOutcome(`${name}-status`, work);
   });
 }
+byId("yahoo-japan").addEventListener("click", () => showOutcome("searxng-status", allowYahooJapan));
 
 const { server, token } = await readSettings();
 serverField.value = server;

@@ -31,14 +31,14 @@ export class FilterPanel {
       "section",
       {},
       this.#heading(`${plural(summary.total, "result")} on ${engine}`, filter),
-      this.#pills([...counts.keys()], filter, counts),
+      this.#pills([...counts.keys()], filter, counts, blockedPill(summary, this.#tell)),
       this.#lenses.view(filter),
       status
         ? element(
             "div",
             { class: "status" },
             element("span", {}, status),
-            findingAction({ ...summary, finding }, this.#tell),
+            ...findingActions({ ...summary, finding }, this.#tell),
             ...filterActions(summary, filter, this.#change, this.#tell),
           )
         : hint(),
@@ -80,10 +80,11 @@ export class FilterPanel {
    * @param {string[]} names
    * @param {Filter} filter
    * @param {Map<string, number>} [counts]
+   * @param {Child} [last]
    */
-  #pills(names, filter, counts) {
+  #pills(names, filter, counts, last) {
     const pills = names.map((name) => genrePill(name, counts?.get(name), filter, this.#change));
-    return element("div", { class: "pills" }, ...pills);
+    return element("div", { class: "pills" }, ...pills, last);
   }
 
   /**

@@ -75,12 +75,20 @@ export class PagePanel {
     const basis =
       tagging.basis === "result" ? "Judged from its address and title." : basisSentence(tagging);
     const edit = async () => {
-      const page = { record, url, host: new URL(url).hostname, tagging };
+      const page = { record, url, tagging };
       this.form = await correctionForm(page, () => this.#update("idle"));
       this.#changed();
     };
     return [
-      ...shownGenres(tagging.genres).map((genre) => genreEvidence(genre, tagging)),
+      ...shownGenres(tagging.genres)
+        .filter(genreNamed)
+        .map((genre) => genreEvidence(genre, tagging)),
+      tagging.blocked_by &&
+        element(
+          "p",
+          { class: "muted" },
+          `Hidden from your searches by the rule ${readable(tagging.blocked_by.rule)}.`,
+        ),
       tagging.genres.length === 0 && element("p", {}, "No genre fits this page."),
       element(
         "p",

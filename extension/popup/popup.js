@@ -1,6 +1,6 @@
 // The toolbar popup: the filter on a page of results, and the page's own genres anywhere else.
 
-import { readSettings } from "../background/settings.js";
+import { readSettings, YAHOO_JAPAN } from "../background/settings.js";
 import { FilterPanel } from "./filter-panel.js";
 import { PagePanel } from "./page-panel.js";
 
@@ -13,6 +13,8 @@ let report;
 let problem;
 /** The tab shows a search, but was open before this version was installed. */
 let needsReload = false;
+let needsAccess = false;
+const checkingEngine = tab.url ? botCheckAt(tab.url)?.name : undefined;
 let loading = true;
 const filterPanel = new FilterPanel(change, tell);
 const pagePanel = new PagePanel(tab, draw);
@@ -24,7 +26,11 @@ async function load() {
     if (filter.enabled) {
       const [answered] = await Promise.all([askTab("report"), loadCatalogue()]);
       needsReload = !answered && (await isEngine(tab.url));
-      if (!report && !needsReload) await pagePanel.load();
+      needsAccess =
+        needsReload &&
+        `${new URL(tab.url ?? "").origin}/*` === YAHOO_JAPAN &&
+        !(await chrome.permissions.contains({ origins: [YAHOO_JAPAN] }));
+      if (!report && !needsReload && !checkingEngine) await pagePanel.load();
     }
   } catch (error) {
     problem = Problem.from(error);
@@ -85,8 +91,8 @@ function content() {
   const failure = problem ?? report?.problem;
   if (failure) return [problemNotice(failure), button("Try again", load)];
   const folded = () => filterPanel.folded(withKnownGenres(filter));
-  if (report?.botCheck) {
-    const heading = `${report.engine} wants to check that you are not a robot.`;
+  if (checkingEngine || report?.botCheck) {
+    const heading = `${checkingEngine ?? report?.engine} wants to check that you are not a robot.`;
     return [explanation(heading, "Answer it, and the results will be tagged."), folded()];
   }
   if (report?.summary.total === 0) {
@@ -95,10 +101,19 @@ function content() {
     return [explanation(heading, cause), folded()];
   }
   if (report) return [filterPanel.forResults({ ...report, filter: withKnownGenres(filter) })];
+  const reload = () => chrome.tabs.reload(tabId).then(close);
+  if (needsAccess) {
+    const allow = async () => {
+      if (!(await chrome.permissions.request({ origins: [YAHOO_JAPAN] }))) return;
+      await ask("settingsChanged", {});
+      await reload();
+    };
+    const cause = "The browser will ask you to let it read the results on this site.";
+    return [explanation("Genresift can work on Yahoo! JAPAN.", cause), button("Turn it on", allow)];
+  }
   if (needsReload) {
     const cause =
       "It was open before Genresift was installed or updated. If a reload does not help, let Genresift run on this site in the browser’s settings.";
-    const reload = () => chrome.tabs.reload(tabId).then(close);
     return [explanation("This page needs reloading.", cause), button("Reload the page", reload)];
   }
   return [pagePanel.view(), !pagePanel.form && folded()];

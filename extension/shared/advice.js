@@ -3,13 +3,15 @@
 
 /** @type {Record<ProblemKind, string>} Commands are in backticks. */
 const ADVICE = {
-  down: "Run `genresift setup`, which starts it now and at each login. If it runs on another port, give its address in the options.",
+  down: "Run `genresift setup`, which starts it now and at each login. If this message stays, put the address that it prints in the options.",
   slow: "Try again in a moment. If it stays slow, `genresift setup` restarts it.",
   stranger:
-    "No search was sent to it. On a Mac, AirPlay uses port 5000. Run `genresift setup`, which finds a free port, and reload the extension.",
+    "No search was sent to it. On a Mac, AirPlay uses port 5000. Run `genresift setup`, which finds a free port. If this message stays, put the address that it prints in the options.",
+  remote: "Start the server on that machine, or change the address in the options.",
   token: "Copy the text of the file `token` in Genresift’s data folder into the options.",
   permission: "Save the address in the options, and allow access when the browser asks.",
   refused: "",
+  conflict: "",
   updated: "",
 };
 

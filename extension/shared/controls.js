@@ -1,5 +1,5 @@
 // The filter's controls and its status, which the bar and the popup share.
-/* exported genrePill, powerSwitch, modeChoice, resultsStatus, findingStatus, findingAction,
+/* exported genrePill, powerSwitch, modeChoice, resultsStatus, findingStatus, findingActions, blockedPill,
    filterActions, filterWords, isFiltering, hiddenGenres, withKnownGenres, linkButton */
 
 /** @typedef {(change: Partial<Filter>) => void} ChangeFilter */
@@ -63,7 +63,8 @@ function linkButton(key, label, click) {
 function genrePill(genre, count, filter, change) {
   const label = genreLabel(genre);
   const only = filter.only.includes(genre);
-  const excluded = hiddenGenres(filter).includes(genre);
+  const hidden = hiddenGenres(filter).includes(genre);
+  const forGood = hidden && filter.excluded.includes(genre);
   const others = (/** @type {string[]} */ genres) => genres.filter((other) => other !== genre);
   const onlyButton = element(
     "button",
@@ -82,24 +83,47 @@ function genrePill(genre, count, filter, change) {
     element("span", { class: "name" }, label),
     count !== undefined && element("span", { class: "count" }, `${count}`),
   );
+  const always = {
+    class: "exclude",
+    "aria-label": `Always hide ${label}`,
+    title: forGood ? `Hidden in every search. Stop hiding ${label}` : `Always hide ${label}`,
+    click: () =>
+      change({
+        only: others(filter.only),
+        without: others(filter.without),
+        excluded: [...others(filter.excluded), ...(forGood ? [] : [genre])],
+      }),
+  };
+  const byLens = {
+    class: "exclude by-lens",
+    "aria-label": `Hide ${label} in this tab`,
+    title: `Hidden by a lens, in this tab only. Show ${label}`,
+    click: () => change({ without: others(filter.without) }),
+  };
+  const isByLens = hidden && !forGood;
   const excludeButton = element(
     "button",
-    {
-      class: "exclude",
-      "data-key": `exclude ${genre}`,
-      "aria-pressed": excluded,
-      "aria-label": `Always hide ${label}`,
-      title: excluded ? `Stop hiding ${label}` : `Always hide ${label}`,
-      click: () =>
-        change({
-          only: others(filter.only),
-          without: others(filter.without),
-          excluded: [...others(filter.excluded), ...(excluded ? [] : [genre])],
-        }),
-    },
-    icon("never"),
+    { ...(isByLens ? byLens : always), "data-key": `exclude ${genre}`, "aria-pressed": hidden },
+    icon(isByLens ? "away" : "never"),
   );
   return inGenreColour(genre, element("span", { class: "pill" }, onlyButton, excludeButton));
+}
+
+/**
+ * @param {Summary} summary
+ * @param {TellPage} tell
+ */
+function blockedPill({ blocked: { length }, revealed }, tell) {
+  const attributes = {
+    class: "pill blocked",
+    "data-key": "blocked",
+    "aria-pressed": revealed,
+    "aria-label": `Show blocked, ${plural(length, "result")}`,
+    title: revealed ? "Hide them again" : "Show them, and the rules that block them",
+    click: () => tell("toggleRevealed"),
+  };
+  const count = element("span", { class: "count" }, `${length}`);
+  return length > 0 && element("button", attributes, "Blocked", count);
 }
 
 /**
@@ -143,16 +167,17 @@ function modeChoice(filter, change) {
  * @param {Summary} summary
  * @param {Filter} filter
  */
-function filterStatus({ total, counts, filtered, relaxed, revealed }, filter) {
+function filterStatus({ total, counts, filtered, blocked, relaxed, revealed }, filter) {
   const { only, without, mode } = filter;
   if (relaxed) {
     const wanted = new Intl.ListFormat("en", { type: "disjunction" }).format(only.map(genreLabel));
     const cause = counts.some(([genre]) => only.includes(genre))
       ? `You hide every ${wanted} result here for another genre`
       : `No result here is ${wanted}`;
-    return `${cause}, so all are shown${filtered > 0 ? ` but the ${filtered} that you hide` : ""}.`;
+    return `${cause}, so all${blocked.length > 0 ? " others" : ""} are shown${filtered > 0 ? ` but the ${filtered} that you hide` : ""}.`;
   }
-  if (filtered === 0) return only.length + without.length > 0 ? "Nothing to hide here." : "";
+  if (filtered === 0)
+    return only.length + without.length > 0 && blocked.length === 0 ? "Nothing to hide here." : "";
   const done = mode === "dim" || revealed ? "dimmed" : "hidden";
   return `${filtered} of ${plural(total, "result")} ${done}.`;
 }
@@ -164,11 +189,10 @@ function filterStatus({ total, counts, filtered, relaxed, revealed }, filter) {
  * @param {ChangeFilter} change
  * @param {TellPage} tell
  */
-function filterActions({ filtered, revealed }, { mode, only, without }, change, tell) {
+function filterActions({ filtered, blocked, revealed }, { mode, only, without }, change, tell) {
   const revealLabel = revealed ? "Hide again" : "Show hidden";
   return [
-    filtered > 0 &&
-      mode === "hide" &&
+    (blocked.length > 0 || (filtered > 0 && mode === "hide")) &&
       linkButton("reveal", revealLabel, () => tell("toggleRevealed")),
     only.length + without.length > 0 &&
       linkButton("clear", "Clear filter", () => change({ only: [], without: [] })),
@@ -177,19 +201,25 @@ function filterActions({ filtered, revealed }, { mode, only, without }, change, 
 
 /** @param {PageReport} report */
 function resultsStatus(report) {
-  return `${filterStatus(report.summary, report.filter)} ${findingStatus(report)}`.trim();
+  const { summary, filter } = report;
+  const blocked =
+    summary.blocked.length > 0 && `${plural(summary.blocked.length, "result")} blocked.`;
+  return [filterStatus(summary, filter), blocked, findingStatus(report)].filter(Boolean).join(" ");
 }
 
 /** @param {PageReport} report */
 function findingStatus({ engine, summary: { finding, matching } }) {
   if (!finding) return "";
   const { state, pages } = finding;
-  const found = pages > 0 ? `Found ${matching || "none"} in ${pages + 1} pages.` : "";
+  const found =
+    pages > 0 && state !== "untagged" ? `Found ${matching || "none"} in ${pages + 1} pages.` : "";
   const outcome = {
     ready: "",
     reading: "Reading the next page…",
     exhausted: "There are no more.",
     botCheck: `Stopped: ${engine} wants to check that you are not a robot.`,
+    redirected: `Stopped: ${engine} sent the request elsewhere, most likely to check that you are not a robot.`,
+    untagged: "Stopped: the next pages cannot be tagged without the server.",
     unknownLayout: "Stopped: the next page has no results that Genresift can read.",
     noAnswer: `Stopped: ${engine} did not give the next page.`,
   }[state];
@@ -197,20 +227,21 @@ function findingStatus({ engine, summary: { finding, matching } }) {
 }
 
 /**
- * All have one key, so that the keyboard's focus stays as one gives way to the next.
+ * The first always has one key, so that the keyboard's focus stays as one gives way to the next.
  * @param {Summary} summary
  * @param {TellPage} tell
  */
-function findingAction({ finding }, tell) {
-  if (!finding || finding.state === "exhausted") return undefined;
+function findingActions({ finding }, tell) {
+  if (!finding || finding.state === "exhausted" || finding.state === "untagged") return [];
   const { state, link } = finding;
-  if (state === "reading") return linkButton("find", "Stop", () => tell("stopFinding"));
-  if (state === "ready") {
-    const title = "Bring the matching results from the next pages into this one";
-    const click = () => tell("findMore");
-    return element("button", { class: "find", "data-key": "find", title, click }, "Find more");
-  }
-  if (link === "") return linkButton("find", "Reload the page", () => tell("nextPage"));
-  if (!link) return linkButton("find", "Open the next page", () => tell("nextPage"));
-  return element("a", { class: "link", "data-key": "find", href: link }, "Open the next page");
+  if (state === "reading") return [linkButton("find", "Stop", () => tell("stopFinding"))];
+  const title = "Bring the matching results from the next pages into this one";
+  const click = () => tell("findMore");
+  const find = element("button", { class: "find", "data-key": "find", title, click }, "Find more");
+  if (state === "ready") return [find];
+  const label = link === "" ? "Reload the page" : "Open the next page";
+  const open = link
+    ? element("a", { class: "link", "data-key": "find", href: link }, label)
+    : linkButton("find", label, () => tell("nextPage"));
+  return state === "noAnswer" ? [find, open] : [open];
 }

@@ -30,6 +30,7 @@ function present(children) {
 const ICON_PATHS = {
   logo: "M2 3.5h12M4.5 8h7M7 12.5h2",
   never: "M8 2.75a5.25 5.25 0 1 0 0 10.5 5.25 5.25 0 0 0 0-10.5M4.3 4.3l7.4 7.4",
+  away: "M2 8s2.2-3.8 6-3.8S14 8 14 8s-2.2 3.8-6 3.8S2 8 2 8M3.2 13l9.6-10",
   check: "M3 8.5l3.5 3.5L13 4.5",
 };
 

@@ -1,13 +1,20 @@
-// The form in which the user corrects the genres of a page or of its whole site.
+// The form in which the user corrects the genres of a page or of its site. The model's genres are
+// corrected as a whole. Each of the user's own is a yes or a no that leaves all others alone.
 /* exported correctionForm */
 
 /**
  * @typedef {object} Correctable
  * @property {PageRecord} record What is saved, if one of the user's genres is to learn from it.
- * @property {string} url Empty where the engine hides it.
- * @property {string} host
+ * @property {string} url Empty where the engine hides it. The record then has a guess.
  * @property {Tagging} tagging
+ *
+ * @typedef {object} Stored What the server holds on a page.
+ * @property {Correction | undefined} correction The one in force.
+ * @property {Answer[]} answers
+ * @property {boolean} isSaved
  */
+
+const LIKELY_GENRES = 6;
 
 /**
  * The form opens as the server has things now. If that cannot be asked, it only says why.
@@ -15,14 +22,15 @@
  * @param {() => void} close
  */
 async function correctionForm(page, close) {
-  const { url, host } = page;
+  const { url, record } = page;
   try {
-    const [[inForce], saved] = await Promise.all([
-      ask("corrections", { url, site: host }),
+    const [correction, answers, saved] = await Promise.all([
+      correctionOf(page),
+      ask("answers", { url, site: record.url ?? "" }),
       url ? ask("savedPage", { url }) : null,
       loadCatalogue(),
     ]);
-    return new CorrectionForm(page, inForce, saved !== null, close).form;
+    return new CorrectionForm(page, { correction, answers, isSaved: saved !== null }, close).form;
   } catch (error) {
     const button = element(
       "button",
@@ -38,49 +46,53 @@ async function correctionForm(page, close) {
   }
 }
 
+/** @param {Correctable} page */
+async function correctionOf({ url, record }) {
+  return (await ask("corrections", { url, site: record.url ?? "" })).at(0);
+}
+
 class CorrectionForm {
-  #boxes = element("fieldset", { class: "genres", "aria-label": "Genres" });
+  #ownBoxes;
   #newGenre = element("div", { class: "new-genre" });
   #newName = element("input", {
     "aria-label": "Name of the new genre",
     placeholder: "Its name, such as Trip report",
   });
   #newLearns = element("input", { type: "checkbox", checked: true });
-  #exampleNote = element("p", { role: "status" });
+  #note = element("p", { role: "status" });
   #status = element("p", { role: "status" });
   #failure = element("p", { class: "failure", role: "alert" });
   #busy = false;
   #page;
-  #site;
-  #isSaved;
+  #stored;
   #close;
 
   /**
    * @param {Correctable} page
-   * @param {CorrectionTarget | undefined} inForce
-   * @param {boolean} isSaved
+   * @param {Stored} stored
    * @param {() => void} close
    */
-  constructor(page, inForce, isSaved, close) {
-    const { record, url, host, tagging } = page;
+  constructor(page, stored, close) {
+    const { record, url, tagging } = page;
     this.#page = page;
-    this.#site = inForce?.site ?? host.replace(/^www\./, "");
-    this.#isSaved = isSaved;
+    this.#stored = stored;
     this.#close = close;
 
-    this.#boxes.append(
-      ...catalogue.genres.map((genre) => genreBox(genre, tagging.genres.includes(genre.name))),
+    /** @type {(legend: string, genres: Genre[]) => HTMLElement} */
+    const group = (legend, genres) =>
+      element(
+        "fieldset",
+        { class: "genres" },
+        element("legend", {}, legend),
+        ...genres.map((genre) => genreBox(genre, tagging.genres.includes(genre.name))),
+      );
+    const likely = likelyGenres(tagging);
+    const others = catalogue.genres.filter((genre) => !genre.own && !likely.includes(genre));
+    this.#ownBoxes = group(
+      "Yours",
+      catalogue.genres.filter(({ own }) => own),
     );
     this.#offerNewGenre();
-    const forSite = !url || inForce?.site !== undefined;
-    /** @type {(value: string, label: string, checked: boolean) => HTMLElement} */
-    const scope = (value, label, checked) =>
-      element(
-        "label",
-        {},
-        element("input", { type: "radio", name: "scope", value, checked }),
-        label,
-      );
     /** @param {Event} event */
     const submit = (event) => {
       event.preventDefault();
@@ -88,47 +100,69 @@ class CorrectionForm {
     };
     this.form = element(
       "form",
-      { class: "editor", submit, input: () => this.#explainExample() },
+      { class: "editor", submit, input: () => this.#explain() },
       element("h2", {}, "Correct the genres"),
       element("p", { class: "subject", dir: "auto" }, record.title || url),
-      this.#boxes,
-      this.#newGenre,
       element(
-        "fieldset",
-        { class: "scope", "aria-label": "Apply to" },
-        url && scope("page", "This page", !forSite),
-        scope("site", `All of ${this.#site}`, forSite),
+        "div",
+        { class: "all-genres" },
+        group("Likely", likely),
+        this.#ownBoxes,
+        group("Others", others),
       ),
+      this.#newGenre,
+      this.#scopes(),
       !url &&
         element(
           "p",
           {},
           "The search engine hides this page’s address, so only its site can be corrected.",
         ),
-      this.#exampleNote,
+      this.#note,
       this.#status,
       this.#failure,
       element(
         "div",
         { class: "buttons" },
-        inForce && this.#undoButton(inForce),
+        stored.correction && this.#undoButton(stored.correction),
         element("button", { type: "button", class: "button", click: close }, "Cancel"),
         element("button", { class: "button primary" }, "Save"),
       ),
     );
-    this.#explainExample();
   }
 
-  /** @param {CorrectionTarget} target */
-  #undoButton(target) {
-    const undo = () => ask("uncorrect", { target }).then(this.#close);
-    return linkButton("undo", `Undo for ${target.site ?? "this page"}`, () => this.#attempt(undo));
+  /** Each choice's value is its site, and the page's is empty. */
+  #scopes() {
+    const { url, record } = this.#page;
+    const { correction, answers } = this.#stored;
+    const named = [correction, ...answers].flatMap((each) => each?.site ?? []);
+    // One video is no more than this page.
+    const sites = sitesOf(record.url ?? "").filter((site) => !isVideo(site));
+    const scopes = [...new Set([...(url ? [""] : []), ...sites, ...named])];
+    const chosen = (correction ?? answers.at(0))?.site ?? scopes[0];
+    const choices = scopes.map((value) =>
+      element(
+        "label",
+        {},
+        element("input", { type: "radio", name: "scope", value, checked: value === chosen }),
+        value ? `All of ${readable(value)}` : "This page",
+      ),
+    );
+    return element("fieldset", { class: "scope", "aria-label": "Apply to" }, ...choices);
+  }
+
+  /** @param {Correction} correction */
+  #undoButton({ url, site, genres }) {
+    const undo = () =>
+      ask("uncorrect", { ...(site ? { site } : { url }), genres }).then(this.#close);
+    const label = `Undo for ${readable(site ?? "this page")}`;
+    return linkButton("undo", label, () => this.#attempt(undo));
   }
 
   #offerNewGenre() {
     this.#newName.value = "";
     const unfold = () => {
-      const learns = element("label", {}, this.#newLearns, "Learn to find more pages like this");
+      const learns = element("label", {}, this.#newLearns, "Learn to find more in my saved pages");
       this.#newGenre.replaceChildren(this.#newName, learns);
       this.#newName.focus();
     };
@@ -142,43 +176,63 @@ class CorrectionForm {
       .map((input) => input.value);
   }
 
-  /** The labels of the genres for which this correction is a yes or a no. */
-  #learners() {
-    const answered = [...this.#ticked("genre"), ...this.#page.tagging.genres];
-    const known = catalogue.genres.filter(({ name, learns }) => learns && answered.includes(name));
-    const named = this.#newLearns.checked ? this.#newName.value.trim() : "";
-    return [...known.map(({ label }) => label), named].filter(Boolean);
+  /** What Save would do: answer for some own genres, and perhaps correct the model's. */
+  #changes() {
+    const [ticked, [site]] = [this.#ticked("genre"), this.#ticked("scope")];
+    const before = this.#page.tagging.genres;
+    const changed = catalogue.genres.filter(
+      ({ name }) => ticked.includes(name) !== before.includes(name),
+    );
+    const newName = this.#newName.value.trim();
+    // With no tick changed, choosing the site extends the page's own genres to it.
+    const extended = site && !newName && changed.length === 0;
+    const own = (extended ? ticked.flatMap((name) => genreNamed(name) ?? []) : changed).filter(
+      ({ own }) => own,
+    );
+    const corrects = changed.some(({ own }) => !own) || (own.length === 0 && !newName);
+    // Genres learn only from saved pages.
+    const learners = own.filter(({ learns }) => learns).map(({ label }) => label);
+    if (newName && this.#newLearns.checked) learners.push(newName);
+    const examples = site || this.#stored.isSaved ? [] : learners;
+    return { ticked, site, own, corrects, examples };
   }
 
-  /** Genres learn only from saved pages. */
-  #needsSaving() {
-    return !this.#isSaved && this.#ticked("scope").includes("page") && this.#learners().length > 0;
-  }
-
-  #explainExample() {
-    const learners = new Intl.ListFormat("en").format(this.#learners());
-    const note = `This adds the page to your pages, as an example for ${learners}.`;
-    this.#exampleNote.textContent = this.#needsSaving() ? note : "";
+  #explain() {
+    const { site, corrects, examples } = this.#changes();
+    const learners = new Intl.ListFormat("en").format(examples);
+    const forSite = corrects
+      ? "Every page there gets exactly the ticked genres, besides any of your own."
+      : "The pages there keep their other genres.";
+    const forPage = learners && `This adds the page to your pages, as an example for ${learners}.`;
+    this.#note.textContent = site ? forSite : forPage;
   }
 
   async #save() {
-    const { record, url, host } = this.#page;
+    const { record, url } = this.#page;
     const name = this.#newName.value.trim();
     if (name) {
       const genre = await ask("addGenre", { name, learns: this.#newLearns.checked });
       // It exists now, whatever becomes of the rest.
-      this.#boxes.append(genreBox(genre, true));
+      this.#ownBoxes.append(genreBox(genre, true));
       this.#offerNewGenre();
       await loadCatalogue();
     }
-    if (this.#needsSaving()) {
+    const { ticked, site, own, corrects, examples } = this.#changes();
+    if (examples.length > 0) {
       await ask("save", { record });
-      this.#isSaved = true;
+      this.#stored.isSaved = true;
     }
-    const target = this.#ticked("scope").includes("page") ? { url } : { site: this.#site };
-    await ask("correct", { target, genres: this.#ticked("genre") });
-    const [inForce] = target.site ? await ask("corrections", { url, site: host }) : [];
-    if (!inForce?.url) return this.#close();
+    const target = site ? { site } : { url };
+    for (const { name: genre } of own) {
+      const belongs = ticked.includes(genre);
+      const isTheSites = this.#stored.answers.some((it) => it.genre === genre && it.site === site);
+      if (!belongs && isTheSites) await ask("withdraw", { genre, site });
+      else await ask("answer", { ...target, genre, belongs });
+    }
+    if (!corrects) return this.#close();
+    const genres = catalogue.genres.filter(({ name, own }) => !own && ticked.includes(name));
+    await ask("correct", { ...target, genres: genres.map(({ name }) => name) });
+    if (!site || !(await correctionOf(this.#page))?.url) return this.#close();
     this.#status.textContent =
       "Saved for the site. This page keeps its own correction; undo that to follow the site.";
   }
@@ -191,6 +245,22 @@ class CorrectionForm {
     await work().catch((error) => (this.#failure.textContent = Problem.from(error).message));
     this.#busy = false;
   }
+}
+
+/**
+ * The model's genres that a page has, and then those that it came closest to.
+ * @param {Tagging} tagging
+ */
+function likelyGenres({ genres, scores, votes }) {
+  // A correction leaves the other genres no score, but the classifiers' votes stay.
+  const voted = Object.values(votes).flat();
+  /** @param {Genre} genre */
+  const chance = ({ name }) =>
+    Number(genres.includes(name)) + (scores[name] || Number(voted.includes(name)) / 2);
+  return catalogue.genres
+    .filter((genre) => !genre.own && chance(genre) > 0)
+    .sort((first, second) => chance(second) - chance(first))
+    .slice(0, Math.max(LIKELY_GENRES, genres.length));
 }
 
 /**

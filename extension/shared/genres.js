@@ -10,9 +10,9 @@ const GENRE_HUES = new Map(
   Object.entries({
     blog: 340, childrens: 100, commercial: 80, community: 150, "content-delivery": 215,
     documentation: 285, entertainment: 325, "error-message": 25, faq: 175, gateway: 230,
-    "how-to": 190, index: 115, informative: 250, journalistic: 20, official: 270, personal: 355,
-    poetry: 305, pornographic: 10, "prose-fiction": 320, recipe: 130, review: 95, scientific: 205,
-    shopping: 55, "user-input": 165,
+    "how-to": 190, index: 115, informative: 250, journalistic: 20, listicle: 40, official: 270,
+    personal: 355, poetry: 305, pornographic: 10, "prose-fiction": 320, recipe: 130, reference: 265,
+    review: 95, scientific: 205, shopping: 55, social: 235, "user-input": 165, video: 5,
   }),
 ); // prettier-ignore
 
@@ -63,9 +63,21 @@ function inGenreColour(genre, node) {
   return node;
 }
 
-/** @param {Tagging} tagging */
-function basisSentence(tagging) {
-  return BASIS_SENTENCES[tagging.basis];
+/**
+ * @param {Tagging} tagging
+ * @param {string} [genre]
+ */
+function basisSentence(tagging, genre = "") {
+  return isAnswered(genre, tagging) ? "Added by you." : BASIS_SENTENCES[tagging.basis];
+}
+
+/**
+ * Whether the user has put the page, or its site, in this genre of their own.
+ * @param {string} genre
+ * @param {Tagging} tagging
+ */
+function isAnswered(genre, { scores }) {
+  return Boolean(genreNamed(genre)?.own) && scores[genre] === 1;
 }
 
 /**
@@ -76,7 +88,7 @@ function basisSentence(tagging) {
  */
 function genreEvidence(genre, tagging, description) {
   // Only the user is ever certain.
-  const most = tagging.basis === "correction" ? 100 : 99;
+  const most = tagging.basis === "correction" || isAnswered(genre, tagging) ? 100 : 99;
   const percent = `${Math.min(Math.round(100 * (tagging.scores[genre] ?? 0)), most)}%`;
   const meter = element("div", { class: "meter" });
   meter.style.setProperty("--filled", percent);

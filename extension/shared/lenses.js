@@ -25,6 +25,8 @@ class LensPicker {
   #row = element("div", { class: "lenses", role: "group", "aria-label": "Lenses" });
   /** @type {HTMLElement | undefined} */
   #form;
+  /** @type {Lens | undefined} What the form renames, unless it names a new lens. */
+  #renamed;
   /** @type {Filter | undefined} */
   #filter;
   #change;
@@ -44,12 +46,14 @@ class LensPicker {
   #draw() {
     const filter = this.#filter;
     if (!filter) return;
-    const savable = filter.only.length + filter.without.length > 0 && !lensInUse(filter);
-    if (!savable) this.#form = undefined;
+    const inUse = lensInUse(filter);
+    const nameable = filter.only.length + filter.without.length > 0 && !inUse?.built_in;
+    if (!nameable || inUse?.name !== this.#renamed?.name) this.#form = undefined;
+    const label = inUse ? "Rename" : "Save as a lens";
     redraw(
       this.#row,
       ...catalogue.lenses.map((lens) => this.#button(lens, filter)),
-      savable && (this.#form ?? linkButton("new lens", "Save as a lens", () => this.#askName())),
+      nameable && (this.#form ?? linkButton("new lens", label, () => this.#askName(inUse))),
     );
   }
 
@@ -73,7 +77,9 @@ class LensPicker {
     );
   }
 
-  #askName() {
+  /** @param {Lens} [renamed] */
+  #askName(renamed) {
+    this.#renamed = renamed;
     const close = () => {
       this.#form = undefined;
       this.#draw();
@@ -82,16 +88,22 @@ class LensPicker {
       "data-key": "new lens",
       "aria-label": "Name of the lens",
       placeholder: "Name of the lens",
+      value: renamed?.name,
       required: true,
+      input: () => failure.replaceChildren(),
     });
     const failure = element("span", { class: "failure", role: "alert" });
+    /** @type {(replacing?: string) => Promise<void>} */
+    const save = (replacing) =>
+      this.#save(name.value, replacing).then(close, (error) => {
+        const { kind, message } = Problem.from(error);
+        const replace = linkButton("replace lens", "Replace it", () => save(name.value));
+        redraw(failure, `${message} `, kind === "conflict" && !renamed && replace);
+      });
     /** @param {Event} event */
     const submit = (event) => {
       event.preventDefault();
-      this.#save(name.value).then(
-        close,
-        (error) => (failure.textContent = Problem.from(error).message),
-      );
+      save(renamed?.name);
     };
     this.#form = element(
       "form",
@@ -103,14 +115,21 @@ class LensPicker {
     );
     this.#draw();
     name.focus();
+    name.select();
   }
 
-  /** @param {string} name */
-  async #save(name) {
+  /**
+   * @param {string} name
+   * @param {string} [replacing]
+   */
+  async #save(name, replacing) {
     if (!this.#filter) return;
-    const lens = { name, show: this.#filter.only, hide: hiddenGenres(this.#filter) };
-    await ask("saveLens", { lens });
+    const { show, hide } = this.#renamed ?? {
+      show: this.#filter.only,
+      hide: hiddenGenres(this.#filter),
+    };
+    await ask("saveLens", { name, show, hide, replacing });
     await loadCatalogue();
-    this.#change({ only: lens.show, without: lens.hide });
+    this.#change({ only: show, without: hide });
   }
 }

@@ -17,6 +17,9 @@
  * @property {Record<string, string[] | null>} votes
  * @property {"page" | "result" | "url" | "correction"} basis
  * @property {string} [error] Why the record could not be tagged.
+ * @property {Block} [blocked_by]
+ *
+ * @typedef {{rule: string, list: string | null}} Block Without a list, the rule is the user's.
  *
  * @typedef {object} Genre
  * @property {string} name
@@ -24,37 +27,42 @@
  * @property {string} description
  * @property {string[]} hidden_beside Genres next to which it goes without saying.
  * @property {boolean} own The user made it.
- * @property {boolean} learns From the corrections of saved pages.
+ * @property {boolean} learns From saved pages, to find more of those. It does not guess on results.
  *
- * @typedef {{name: string, show: string[], hide: string[]}} Lens
+ * @typedef {{name: string, show: string[], hide: string[], built_in?: boolean}} Lens
  * @typedef {{genres: Genre[], lenses: Lens[]}} Catalogue
- * @typedef {{url?: string, site?: string}} CorrectionTarget One of the two.
+ * @typedef {{url?: string, site?: string}} Target One of the two. A site may have a path.
+ * @typedef {Target & {genres: string[]}} Correction Of the model's genres.
+ * @typedef {Target & {genre: string, belongs: boolean}} Answer On one of the user's own genres.
  * @typedef {{saved: string, hasCopy: boolean}} SavedPage Without a copy, it is a bookmark.
  *
  * @typedef {object} Filter
  * @property {boolean} enabled
  * @property {"hide" | "dim"} mode
  * @property {string[]} excluded Standing exclusions, for every tab.
+ * @property {boolean} blocks Some result has been blocked, so the user counts on the server.
  * @property {string[]} only The genres chosen in one tab.
  * @property {string[]} without Those that a lens hides in that tab.
  *
  * @typedef {object} Summary What a filter does to one page of results.
  * @property {number} total The page's own results.
  * @property {[genre: string, count: number][]} counts Commonest first.
- * @property {number} filtered How many of the total are hidden or dimmed.
+ * @property {number} filtered How many of the total are hidden or dimmed for their genres.
+ * @property {(Block & {url: string})[]} blocked The others that are hidden.
  * @property {number} matching How many pass, with those from later pages.
  * @property {boolean} relaxed The chosen genres would leave nothing, so they are not applied.
  * @property {boolean} revealed The user asked to see the hidden results.
  * @property {Finding} [finding] Absent unless "Find more" is worth offering, or was pressed.
  *
- * @typedef {"botCheck" | "unknownLayout" | "noAnswer"} Obstacle
+ * @typedef {"botCheck" | "redirected" | "unknownLayout" | "noAnswer"} Obstacle
  *
  * @typedef {object} Finding How far "Find more" has come.
- * @property {"ready" | "reading" | "exhausted" | Obstacle} state
+ * @property {"ready" | "reading" | "exhausted" | "untagged" | Obstacle} state
  * @property {number} pages How many later pages it has read.
  * @property {string} [link] The next page, if an address alone leads there.
  *
- * @typedef {"down" | "slow" | "stranger" | "token" | "permission" | "refused" | "updated"} ProblemKind
+ * @typedef {"down" | "slow" | "stranger" | "remote" | "token" | "permission" | "refused"
+ *   | "conflict" | "updated"} ProblemKind
  * @typedef {{kind: ProblemKind, message: string}} ProblemReport
  *
  * @typedef {object} PageReport
@@ -71,16 +79,21 @@
  * @property {(request: {tabId?: number, change: Partial<Filter>}) => void} setFilter
  * @property {(request: {report?: PageReport}) => void} pageChanged An open popup listens too.
  * @property {(request: {records: PageRecord[]}) => Tagging[]} annotate
+ * @property {(request: {rule: string}) => {rule: string, replaced: string | null}} block
+ * @property {(request: {rule: string}) => void} unblock
  * @property {(request: {url: string}) => SavedPage | null} savedPage
  * @property {(request: {record: PageRecord}) => void} save
  * @property {(request: {url: string}) => void} forget
- * @property {(request: {url: string, site: string}) => CorrectionTarget[]} corrections
+ * @property {(request: {url: string, site: string}) => Correction[]} corrections
  *   Those that cover a page, the one in force first.
- * @property {(request: {target: CorrectionTarget, genres: string[]}) => void} correct
- * @property {(request: {target: CorrectionTarget}) => void} uncorrect
+ * @property {(request: {url: string, site: string}) => Answer[]} answers Likewise.
+ * @property {(request: Correction) => void} correct
+ * @property {(request: Correction) => void} uncorrect
+ * @property {(request: Answer) => void} answer
+ * @property {(request: Target & {genre: string}) => void} withdraw
  * @property {(request: {}) => Catalogue} catalogue
  * @property {(request: {name: string, learns: boolean}) => Genre} addGenre
- * @property {(request: {lens: Lens}) => void} saveLens
+ * @property {(request: Lens & {replacing?: string}) => void} saveLens
  * @property {(request: {path: string}) => void} openServerPage
  * @property {(request: {}) => {version: string, pages: number}} health
  * @property {(request: {}) => string} styles

@@ -107,8 +107,8 @@ class Tab:
     def hover(self, role, name, position=0):
         self.page.mouse.move(*self._centre(role, name, position))
 
-    def click(self, role, name, position=0):
-        self.page.mouse.click(*self._centre(role, name, position))
+    def click(self, role, name, position=0, clicks=1):
+        self.page.mouse.click(*self._centre(role, name, position), click_count=clicks)
 
     def attributes(self, name):
         """Return `data-genresift-<name>` of each result."""

@@ -57,6 +57,11 @@ def server(_server):
     for correction in _server.corrections():
         del correction["genres"]
         _server.call("DELETE", "/corrections", params=correction)
+    blocks = _server.call("GET", "/blocks")
+    for each in blocks["lists"]:
+        _server.client.post("/my/blocked/lists/drop", params={"name": each["name"]})
+    for rule in sorted(blocks["rules"], key=len):
+        _server.call("DELETE", "/blocks", params={"rule": rule})
     for lens in _server.call("GET", "/lenses")["lenses"]:
         if not lens["built_in"]:
             _server.call("DELETE", "/lenses", params={"name": lens["name"]})

@@ -242,6 +242,15 @@ SEARXNG = Engine(
     _form('class="next_page" action="search" method="GET"', "<button>Next</button>"),
     f"search?{_FIELDS}",
 )
+YAHOO_JAPAN = Engine(
+    "https://search.yahoo.co.jp/search?p=rain",
+    '<div class="sw-CardBase"><div class="sw-Card Algo"><a href="{href}"><h3>{title}</h3>'
+    '<cite>Site</cite></a><p class="sw-Card__summary">{snippet}</p></div></div>',
+    '<div class="sw-CardBase"><div class="sw-Card Ad"><a href="https://ads.example/"><h3>Hats</h3>'
+    '</a></div></div>{results}<div class="Pagenation__next">{next}</div>',
+    '<a href="/search?p=rain&b={n}">次へ</a>',
+    "/search?p=rain&b={n}",
+)
 EVERY_ENGINE = ENGINES | {"SearXNG": SEARXNG}
 
 RECIPE = """<!doctype html><title>Leek and barley soup</title>

@@ -64,6 +64,31 @@ def test_undoing_a_correction(chromium, web, server, target, label):
     assert server.corrections() == []
 
 
+def test_undo_in_a_stale_form_leaves_a_newer_correction(server, search):
+    tab = search()
+    tab.click("button", "Forum")
+    tab.node("button", "Undo")
+    server.correct(["faq"], url=RESULTS[2].url)
+    tab.click("button", "Undo")
+    refusal = server.client.delete("/corrections", params={"url": RESULTS[2].url, "genres": "blog"})
+    tab.wait_for_text(refusal.json()["error"])
+    assert {"url": RESULTS[2].url, "genres": ["faq"]} in server.corrections()
+
+
+def test_on_a_shared_host_one_authors_part_is_corrected(server, search):
+    server.correct(["blog"], site="medium.com")
+    paths = ["@ann/rain", "@ann/snow", "@bob/hail"]
+    tab = search([Result(f"https://medium.com/{path}", path, "It falls.") for path in paths])
+    tab.click("button", "Blog")
+    tab.click("checkbox", "Poetry")
+    tab.click("radio", "All of medium.com/@ann")
+    tab.click("button", "Save")
+    eventually(lambda: tab.attributes("genres"), ["blog poetry", "blog poetry", "blog"])
+    tab.click("button", "Poetry")
+    tab.click("button", "Undo for medium.com/@ann")
+    eventually(lambda: tab.attributes("genres"), ["blog"] * 3)
+
+
 def test_a_sites_correction_reopens_as_the_sites(chromium, web, server):
     server.correct(["poetry"], site="verse.example")
     result = Result("https://old.verse.example/a", "Rain, a poem", "The rain falls.")

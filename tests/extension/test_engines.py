@@ -62,7 +62,10 @@ def test_a_hidden_address_is_guessed_but_never_taken_for_a_page(chromium, web):
         ): "https://www.verse.example/love-poems/…",
         ("Verse", "http://verse.example› ... › 2026"): "http://verse.example/2026/…",
         ("Verse", "verse.example"): "https://verse.example/…",
-        ("Reddit\xa0·\xa0r/Poetry", "10+ comments · 1 year ago"): "https://www.reddit.com/…",
+        (
+            "Reddit\xa0·\xa0r/Poetry",
+            "10+ comments · 1 year ago",
+        ): "https://www.reddit.com/r/poetry/…",
         ("A forum", "1.200 Aufrufe"): "",
     }
     items = "".join(HIDDEN_LINK.format(name=name, breadcrumb=crumb) for name, crumb in guesses)
@@ -106,6 +109,18 @@ def test_a_lead_result_and_its_sub_results_are_filtered_apart(
     tab.click("button", "Clear filter")
     tab.click("button", "Only Shopping")
     eventually(shown, [lead.title, lead.snippet, "Shopping"])
+
+
+def test_googles_cards_of_posts_and_its_other_link_on_phones(chromium, web):
+    html = """<div id="rso">
+        <div class="eejeod"><a href="https://x.com/ann">Ann</a><h3>Ann (@ann) · X</h3></div>
+        <div class="Ww4FFb"><a role="presentation" href="https://verse.example/">Verse</a>
+        <div role="heading" aria-level="3">Rain</div></div></div>"""
+    _, records = sent_records(chromium, web, GOOGLE.url, html)
+    assert [(record["url"], record["title"]) for record in records] == [
+        ("https://x.com/ann", "Ann (@ann) · X"),
+        ("https://verse.example/", "Rain"),
+    ]
 
 
 def test_searxng_sends_neither_its_own_words_nor_videos_and_news(chromium, web):

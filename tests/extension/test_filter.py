@@ -105,7 +105,8 @@ def test_the_tabs_choice_gives_way_but_a_standing_exclusion_never(chromium, web,
 def test_a_filter_is_on_the_first_screen_however_long_the_engines_answer(chromium, search):
     answer = "<script>search.style = 'margin-top: 1600px; transform: scale(1)'</script>"
     tab = search(extra=answer)
-    assert not tab.nodes("complementary")
+    tab.wait_for_text("Genresift has tagged 5 results.")
+    assert tab.is_on_screen("complementary", "Filter")
 
     chromium.configure(excluded=["shopping"])
     tab.page.reload()

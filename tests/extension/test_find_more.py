@@ -130,7 +130,7 @@ def test_each_other_obstacle_is_named(web, search):
         ({"html": GOOGLE.page().replace("Ww4FFb", "new")}, "no results that Genresift can read"),
         ({"html": "", "status": 429}, "not a robot"),
         ({"html": GOOGLE.page(poems(1)), "status": 500}, "did not give the next page"),
-        ({"html": "", "status": 302, "headers": {"Location": elsewhere}}, "did not give"),
+        ({"html": "", "status": 302, "headers": {"Location": elsewhere}}, "not a robot"),
     ]:
         serve_page(web, GOOGLE, 2, **reply)
         tab.click("button", "Find more")
@@ -142,6 +142,30 @@ def test_each_other_obstacle_is_named(web, search):
     tab.click("button", "Find more")
     tab.wait_for_text("did not give the next page")
     assert not web.requests_to(elsewhere)
+
+
+def test_it_asks_as_searxngs_limiter_demands_and_goes_on_after_a_failure(web, search):
+    engine = EVERY_ENGINE["SearXNG"]
+    second = serve_page(web, engine, 2, "", status=503)
+    tab = search(engine=engine)
+    find_poems(tab)
+    tab.wait_for_text("did not give the next page")
+    serve_page(web, engine, 2, engine.page(poems(1), next_page=None))
+    tab.click("button", "Find more")
+    eventually(tab.found, ["Poem 1"])
+    headers = web.requests_to(second)[-1].headers
+    assert (headers["Sec-Fetch-Mode"], headers["Sec-Fetch-Dest"]) == ("cors", "empty")
+    assert headers["Accept"].startswith("text/html")
+
+
+def test_without_the_server_it_gives_no_count(chromium, web, search, spare_port):
+    serve_page(web, GOOGLE, 2, GOOGLE.page(poems(1), next_page=3))
+    tab = search()
+    tab.click("button", "Only Poetry")
+    chromium.configure(server=f"http://localhost:{spare_port}")
+    tab.click("button", "Find more")
+    tab.wait_for_text("the next pages cannot be tagged without the server")
+    assert "Found" not in tab.text()
 
 
 def test_only_words_and_web_links_come_along(web, search):

@@ -5,7 +5,15 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from tests.extension.chromium import eventually
-from tests.extension.engine_pages import ENGINES, GOOGLE, RECIPE, RESULTS, SEARXNG, Result
+from tests.extension.engine_pages import (
+    ENGINES,
+    GOOGLE,
+    RECIPE,
+    RESULTS,
+    SEARXNG,
+    YAHOO_JAPAN,
+    Result,
+)
 from tests.extension.firefox import ORIGIN, running_firefox
 
 # Runs in one of the extension's pages, which can reach into the real popup.
@@ -91,6 +99,21 @@ def test_access_to_a_searxng_lasts_only_while_it_is_listed(firefox, web, known_g
     firefox.get(f"{ORIGIN}/options/options.html")
     firefox.find_element(By.CSS_SELECTOR, "#instances button").click()
     eventually(lambda: firefox.execute_script(has_access), False)
+
+
+def test_yahoo_japan_once_it_is_turned_on_and_a_block_there(firefox, web, known_genres):
+    firefox.switch_to.new_window("tab")
+    firefox.get(f"{ORIGIN}/options/options.html")
+    firefox.find_element(By.CSS_SELECTOR, "#server-status > :not(.muted)")
+    firefox.find_element(By.ID, "yahoo-japan").click()
+    firefox.find_element(By.CSS_SELECTOR, "#searxng-status .done")
+    firefox.get(web.serve(YAHOO_JAPAN.url, YAHOO_JAPAN.page()))
+    eventually(lambda: genres(firefox), [" ".join(result.genres) for result in RESULTS])
+
+    control(firefox, "chips", ".block").click()
+    eventually(lambda: [r.is_displayed() for r in results(firefox)], [0, 1, 1, 1, 1])
+    control(firefox, "toast", "[data-key=undo]").click()
+    eventually(lambda: all(r.is_displayed() for r in results(firefox)), True)
 
 
 def test_saving_from_the_toolbar_popup(firefox, web, server):

@@ -26,8 +26,33 @@ def test_a_lens_is_one_click_and_holds_in_its_tab(chromium, search):
     assert popup.state("button", "No selling", "pressed") == "true"
     popup.click("button", "No selling")
     eventually(tab.visible, ALL)
-    popup.click("button", "Personal web")
-    eventually(tab.visible, [3])
+    popup.click("button", "Discussions")
+    eventually(tab.visible, [2])
+
+
+def test_what_a_lens_hides_differs_from_what_is_hidden_for_good(search):
+    tab = search()
+    tab.click("button", "Always hide Blog")
+    tab.click("button", "No selling")
+    eventually(tab.visible, [0, 2])
+    by_lens, for_good = ("button", "Hide Shopping in this tab"), ("button", "Always hide Blog")
+    assert tab.style(*by_lens, "color") != tab.style(*for_good, "color")
+    tab.click(*by_lens)
+    eventually(tab.visible, [0, 1, 2, 4])
+
+
+def test_a_name_in_use_is_replaced_only_when_asked_and_a_lens_is_renamed(server, search):
+    server.call("PUT", "/lenses", json={"name": "Verse", "show": ["blog"]})
+    tab = search()
+    tab.click("button", "Only Poetry")
+    tab.click("button", "Save as a lens")
+    tab.page.keyboard.type("verse\n")
+    tab.wait_for_text("You already have a lens called “Verse”.")
+    assert own_lenses(server) == {"Verse": (["blog"], [])}
+    tab.click("button", "Replace it")
+    tab.click("button", "Rename")
+    tab.page.keyboard.type("Poems\n")
+    eventually(lambda: own_lenses(server), {"Poems": (["poetry"], [])})
 
 
 def test_a_filter_is_saved_as_a_lens_for_every_tab(server, search):

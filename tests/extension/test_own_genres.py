@@ -1,7 +1,7 @@
 """Genres that the user makes, in the correction form or elsewhere, while tabs are open."""
 
 from tests.extension.chromium import eventually
-from tests.extension.engine_pages import GOOGLE, RECIPE, RESULTS
+from tests.extension.engine_pages import GOOGLE, RECIPE, RESULTS, Result
 
 
 def own_genres(server):
@@ -32,6 +32,21 @@ def test_a_new_genre_holds_a_site_and_filters_like_any_other(chromium, web, serv
     eventually(tab.visible, [0, 2, 3, 4])
     assert own_genres(server) == {"spam": False}
     assert server.call("GET", "/health")["pages"] == pages
+
+
+def test_a_site_is_put_in_a_genre_and_taken_out_and_keeps_its_other_genres(server, search):
+    server.call("POST", "/genres", json={"name": "Spam", "learns": False})
+    tab = search([RESULTS[0], Result("https://verse.example/shop", "Buy", "Add to basket.")])
+    before, corrections = tab.attributes("genres"), server.corrections()
+    for expected in ([{*each.split(), "spam"} for each in before], [{*e.split()} for e in before]):
+        tab.click("button", "Poetry")
+        tab.click("checkbox", "Spam")
+        tab.click("radio", "All of verse.example")
+        tab.wait_for_text("The pages there keep their other genres.")
+        tab.click("button", "Save")
+        eventually(lambda: [set(each.split()) for each in tab.attributes("genres")], expected)
+        assert server.corrections() == corrections
+    assert server.call("GET", "/answers", params={"genre": "spam"})["answers"] == []
 
 
 def test_a_result_that_teaches_a_genre_is_saved_and_the_form_says_so(server, search):

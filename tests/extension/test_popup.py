@@ -3,7 +3,7 @@
 import pytest
 
 from tests.extension.chromium import eventually
-from tests.extension.engine_pages import GOOGLE, RECIPE, RESULTS
+from tests.extension.engine_pages import GOOGLE, RECIPE, RESULTS, YAHOO_JAPAN
 from tests.extension.fake_web import PRETEND_SERVER
 from tests.extension.real_server import running_server
 
@@ -40,6 +40,30 @@ def test_a_changed_layout_is_reported(chromium, web):
 
     tab.page.goto(web.serve(GOOGLE.url, '<form id="captcha-form"></form>'))
     chromium.popup(tab).wait_for_text("Google wants to check that you are not a robot.")
+
+
+def test_a_bot_check_on_a_sister_domain_is_named_and_not_offered_for_saving(chromium, web):
+    check = web.serve("https://ipv4.google.com/sorry/index?continue=x", "<p>Unusual traffic")
+    popup = chromium.press_toolbar_button(chromium.open(check))
+    popup.wait_for_text("Google wants to check that you are not a robot.")
+    assert not popup.nodes("button", "Save")
+
+
+def test_yahoo_japan_is_left_alone_until_it_is_turned_on(chromium, web):
+    tab = chromium.open(web.serve(YAHOO_JAPAN.url, YAHOO_JAPAN.page()))
+    chromium.press_toolbar_button(tab).node("button", "Turn it on")
+    assert tab.attributes("url") == []
+
+
+def test_save_is_in_sight_however_many_genres_and_the_likely_come_first(chromium, web, server):
+    for number in range(12):
+        server.call("POST", "/genres", json={"name": f"Shelf {number}", "learns": False})
+    url = web.serve("https://soups.example/long", RECIPE)
+    popup = chromium.press_toolbar_button(chromium.open(url))
+    popup.click("button", "Correct the genres")
+    assert popup.is_on_screen("button", "Save")
+    assert popup.names("checkbox")[0] in ("Recipe", "Informative")
+    assert len(set(popup.names("checkbox"))) == len(server.call("GET", "/genres")["genres"])
 
 
 def test_installing_opens_a_page_with_a_working_example(chromium):
@@ -122,7 +146,6 @@ def test_the_address_as_people_type_it(chromium, server):
         options.wait_for_text(f"“{typed}” is not a web address.")
     assert chromium.worker.evaluate("chrome.storage.local.get()")["server"] == server.address
 
-    # Stored, the default would outlast a later `genresift setup`.
-    field.fill(PRETEND_SERVER)
+    field.fill("")
     field.press("Enter")
-    eventually(lambda: "server" in chromium.worker.evaluate("chrome.storage.local.get()"), False)
+    eventually(field.input_value, PRETEND_SERVER)

@@ -68,6 +68,21 @@ def test_only_the_tabs_choice_ever_gives_way(run, results, later, only, without,
         assert out == bool(genres and not stays)
 
 
+def test_the_parts_of_shared_hosts(run):
+    expected = {
+        "https://www.a.example/@ann/x": ["a.example"],
+        "https://ann.substack.com/p/x": ["ann.substack.com"],
+        "https://substack.com/@ann/note/1": ["substack.com/@ann", "substack.com"],
+        "https://medium.com/%40ann/x?source=y": ["medium.com/@ann", "medium.com"],
+        "https://medium.com/…": ["medium.com"],
+        "https://old.reddit.com/r/Poetry/comments/1": ["reddit.com/r/Poetry", "reddit.com"],
+        "https://m.youtube.com/@ann/videos": ["youtube.com/@ann", "youtube.com"],
+        "https://www.youtube.com/watch?v=a-1&t=2": ["youtube.com/watch?v=a-1", "youtube.com"],
+        "https://www.instagram.com/p/1/": ["instagram.com"],
+    }
+    assert run("urls => urls.map(sitesOf)", list(expected)) == list(expected.values())
+
+
 def test_every_google_domain_is_recognised_and_unwrapped(run, unpacked):
     manifest = json.loads((unpacked / "manifest.json").read_bytes())
     patterns = manifest["content_scripts"][0]["matches"]
