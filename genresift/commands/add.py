@@ -1,29 +1,27 @@
 """`genresift add`: bring pages into the library."""
 
-import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from genrebase.dates import parse_age
 from genrebase.wording import counted
 from genresift.commands.opening import catch_up_own_genres, open_library
 from genresift.commands.options import jobs_option, model_option
 from genresift.terminal import printable, progress_bar, warn
 
 if TYPE_CHECKING:
-    from index.fetch.settings import FetchSettings
+    from index.fetch.fetcher import FetchSettings
     from index.ingest.intake import Summary
     from index.library import Library
     from index.readers.items import Item, RecordItem
 
-_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
-_AGE = re.compile(r"(\d{1,4}) ?(?:(h)(?:our)?|(d)(?:ay)?|(w)(?:eek)?|(mo)(?:nth)?|(y)(?:ear)?)s?")
 _ROWS_SHOWN = 10
 
 INTERRUPTED = 130
@@ -33,12 +31,10 @@ DELAY, TIMEOUT, MAX_PAGES = 1.0, 30.0, 500
 def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
     if text is None:
         return None
-    text = text.strip().lower().removesuffix(" ago")
     try:
-        if age := _AGE.fullmatch(text):
-            unit = next(filter(None, age.groups()[1:]))
-            return datetime.now().astimezone() - timedelta(days=int(age[1]) * _DAYS[unit])
-        return datetime.fromisoformat(text.upper().replace("/", "-")).astimezone()
+        if (age := parse_age(text)) is not None:
+            return datetime.now().astimezone() - age
+        return datetime.fromisoformat(text.strip().upper().replace("/", "-")).astimezone()
     except (ValueError, OverflowError, OSError):
         raise click.BadParameter(
             "give a date with the year first, like 2025-03-31, or an age like 12h, 30d, 2w or 6mo."
@@ -73,7 +69,7 @@ def _parse_since(_: click.Context, __: click.Parameter, text: str | None) -> dat
 @click.option(
     "--dry-run", is_flag=True, help="List what the sources hold; store and fetch nothing."
 )
-@click.option("-y", "--yes", is_flag=True, help="Fetch a browser's history without asking first.")
+@click.option("-y", "--yes", is_flag=True, help="Fetch a history or bare domains without asking.")
 @jobs_option
 @model_option
 def add(
@@ -95,9 +91,9 @@ def add(
 
     A SOURCE is an address, sitemap or feed; a text or CSV list of addresses; a browser's bookmarks
     or history; an export of Pocket, Raindrop, Instapaper, Pinboard, wallabag, Omnivore, Readwise,
-    Karakeep or Google Takeout; a saved HTML, MHTML, text, Markdown or PDF file; a WARC, WACZ or ZIP
-    archive; records in .jsonl; a folder; or - for standard input. Links are fetched, and keep their
-    notes, tags and dates. If an import is interrupted, run it again and it carries on.
+    Karakeep, Linkwarden, Zotero or Google Takeout; a saved page, text, Markdown or PDF file; a
+    WARC, WACZ or ZIP archive; records in .jsonl; a folder; or - for standard input. Links are
+    fetched, and keep their notes, tags and dates. An interrupted import carries on when run again.
 
     \b
     Examples:
@@ -106,7 +102,7 @@ def add(
       genresift add example.org/docs/ --crawl --max-pages 100
       genresift add ~/.config/chromium/Default/History --since 30d
     """
-    from index.fetch.settings import FetchSettings
+    from index.fetch.fetcher import FetchSettings
     from index.readers.sources import may_be_history, read_source
 
     if since and not any(may_be_history(source) for source in sources):
@@ -160,12 +156,12 @@ def import_items(
             links = run.store(items)
         if settings.crawl_depth is not None and any(link.link != "typed" for link in links):
             warn("Only addresses typed on the command line are crawled.")
-        visited = [link for link in links if link.link == "history"]
-        due = [it for it in visited if settings.refresh or not library.has_copy(str(it.record.url))]
-        if due and not _agrees_to_fetch(due, ask):
-            warn("Nothing was fetched. Use --yes to agree beforehand, or --since for fewer pages.")
-            run.summary.skipped["a link that you chose not to fetch"] += len(links)
-            return 1, run.summary.keys
+        for source, doubtful, advice in _doubtful_links(links):
+            due = [it for it in doubtful if settings.refresh or not library.has_copy(it)]
+            if due and not _agrees_to_fetch(due, source, ask):
+                warn(f"Nothing was fetched. Use --yes to agree beforehand, or {advice}.")
+                run.summary.skipped["a link that you chose not to fetch"] += len(links)
+                return 1, run.summary.keys
         if links:
             progress.reset(bar, description="Fetching", total=len(links))
             with progress:
@@ -178,14 +174,25 @@ def import_items(
     return 1 if run.summary.failed else 0, run.summary.keys
 
 
-def _agrees_to_fetch(links: list["RecordItem"], ask: bool) -> bool:
-    from index.addresses.keys import url_key
-    from index.addresses.sites import site_of
+def _doubtful_links(links: list["RecordItem"]) -> Iterator[tuple[str, list[str], str]]:
+    """Yield the links that are fetched only with consent, between their source and some advice."""
+    visited = [str(it.record.url) for it in links if it.link == "history"]
+    yield "your history", visited, "--since for fewer pages"
+    by_file = groupby(links, lambda link: link.origin.rpartition(":")[0])
+    for name, listed in ((name, list(group)) for name, group in by_file):
+        if 2 * sum(link.is_domain for link in listed) > len(listed):
+            advice = f"`genresift block --from {name}` to hide these sites"
+            source = f"{name}, whose bare domains may be a blocklist"
+            yield source, [str(it.record.url) for it in listed], advice
 
-    pages = {url_key(str(link.record.url)) for link in links}
+
+def _agrees_to_fetch(urls: list[str], source: str, ask: bool) -> bool:
+    from genrebase.addresses import site_of, url_key
+
+    pages = set(map(url_key, urls))
     sites = Counter(site_of(url) or url for url in pages)
     amount = f"{counted(len(pages), 'page')} on {counted(len(sites), 'site')}"
-    click.echo(f"To fetch from your history: {amount}.")
+    click.echo(printable(f"To fetch from {source}: {amount}."))
     _print_counts(sites, "on other sites (--dry-run lists every address)")
     if not ask:
         return True
@@ -197,10 +204,11 @@ def _agrees_to_fetch(links: list["RecordItem"], ask: bool) -> bool:
 
 
 def _list(items: Iterable["Item"]) -> int:
-    from index.addresses.keys import clean_url
-    from index.readers.items import Problem, RecordItem, Skipped
+    from genrebase.addresses import clean_url
+    from index.readers.items import RecordItem
+    from pagefiles.streams import Problem, Skipped
 
-    status = 0
+    status, listed = 0, []
     skipped: Counter[str] = Counter()
     for item in items:
         if isinstance(item, RecordItem):
@@ -208,11 +216,15 @@ def _list(items: Iterable["Item"]) -> int:
             name = clean_url(record.url) if record.url else item.origin
             cells = ("fetch" if item.link else "store", name, record.title or "")
             click.echo("\t".join(map(printable, cells)).rstrip())
+            listed += [item] if item.link == "listed" else []
         elif isinstance(item, Skipped):
             skipped[item.reason] += 1
         elif isinstance(item, Problem):
             warn(str(item))
             status = 1
+    for source, urls, _ in _doubtful_links(listed):
+        if urls:
+            warn(f"You would be asked before anything is fetched from {source}.")
     for reason, count in skipped.most_common():
         warn(f"Skipped {count:,}: {reason}")
     return status
@@ -234,6 +246,8 @@ def _print_summary(summary: "Summary") -> None:
         click.echo(f"{counted(summary.genres, 'genre')} of your own read.")
     if summary.lenses:
         click.echo(f"{summary.lenses:,} {'lens' if summary.lenses == 1 else 'lenses'} read.")
+    if summary.outdated:
+        click.echo(f"{counted(summary.outdated, 'correction')} left out: the library has newer.")
     if summary.kept_aside:
         click.echo(
             f"{summary.kept_aside:,} of the updated keep showing the copy that they had: the new "

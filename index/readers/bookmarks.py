@@ -1,15 +1,16 @@
-"""Bookmarks as HTML: Netscape's format, which every browser exports, and reading lists like it."""
+"""Bookmarks: the HTML that browsers and services export, and the JSON that browsers keep."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup
+from genrebase.errors import RecordError, TooLargeError
+from index.readers.items import MAX_LIST_LINES, Item, Link, check_folders, link_items
+from pagefiles.documents import escape_bare_ampersands, unescape
+from pagefiles.streams import MAX_LIST_BYTES, Problem, Skipped, check_size
 
-from genrebase.errors import TooLargeError
-from index.readers.items import Item, Problem, Skipped
-from index.readers.limits import MAX_LIST_LINES
-from index.readers.links import Link, check_folders, escape_bare_ampersands, link_items, unescape
+MOZLZ4_MAGIC = b"mozLz40\0"
 
 _EXPORT = re.compile(
     r"\A\s*(?:<!--[^>]*>\s*)?<!doctype\s+netscape-bookmark-file"
@@ -29,7 +30,11 @@ _ENTRY = re.compile(
             (?= </dd> | <dt>\s*+<(?:a|h3)\b | </dl> | <dl>\s*+<(?:p|dt)> | <hr>\s*+< | \Z) )?""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+# Raindrop puts each highlight in a further description, as a quotation.
+_NEXT_NOTE = re.compile("<dd>", re.IGNORECASE)
+_QUOTATION = re.compile(r"\A<blockquote\b[^<>]*>|</blockquote>\Z", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"<br\s*/?>\n?", re.IGNORECASE)
+_DESCRIPTION = "bookmarkProperties/description"
 _BUILT_IN_FOLDER = re.compile("PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER", re.IGNORECASE)
 
 
@@ -67,6 +72,8 @@ def bookmark_items(name: str, markup: str) -> Iterator[Item]:
 
 
 def _bookmark_items(origin: str, entry: re.Match[str], folders: list[str]) -> Iterator[Item]:
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
     anchor = None
     if entry["tag"].endswith(">"):
         with suppress(ParserRejectedMarkup):
@@ -81,8 +88,7 @@ def _bookmark_items(origin: str, entry: re.Match[str], folders: list[str]) -> It
     link = Link(
         url=attributes.get("href", ""),
         title=_title(entry),
-        note=unescape(_LINE_BREAK.sub("\n", entry["note"] or ""))
-        or attributes.get("description", ""),
+        note=_note(entry["note"] or "") or attributes.get("description", ""),
         tags=tags.split(separator),
         folders=folders,
         saved=attributes.get("add_date") or attributes.get("time_added", ""),
@@ -90,5 +96,72 @@ def _bookmark_items(origin: str, entry: re.Match[str], folders: list[str]) -> It
     yield from link_items(origin, link)
 
 
+def _note(markup: str) -> str:
+    parts = (_QUOTATION.sub("", part.strip()) for part in _NEXT_NOTE.split(markup))
+    return unescape(_LINE_BREAK.sub("\n", "\n\n".join(filter(None, parts))))
+
+
 def _title(entry: re.Match[str]) -> str:
     return unescape(entry["title"] or entry["open_title"] or "")
+
+
+def is_bookmark_tree(value: object) -> bool:
+    return isinstance(value, dict) and (
+        (isinstance(value.get("roots"), dict) and "bookmark_bar" in value["roots"])
+        or value.get("root") == "placesRoot"
+    )
+
+
+def bookmark_tree_items(name: str, tree: dict[str, Any]) -> Iterator[Item]:
+    roots = tree.get("roots")
+    if isinstance(roots, dict):
+        # The names of Chromium's roots are its own, not the user's.
+        tops = [child for root in roots.values() for child in objects(root, "children")]
+    else:
+        tops = objects(tree, "children")
+    for node in tops:
+        yield from _node_items(name, node, [])
+
+
+def unpack_mozlz4(data: bytes) -> bytes:
+    """Firefox's automatic backups are one LZ4 block, after a magic word and the size."""
+    import lz4.block
+
+    block = data.removeprefix(MOZLZ4_MAGIC)
+    check_size(int.from_bytes(block[:4], "little"), MAX_LIST_BYTES)
+    try:
+        return lz4.block.decompress(block)
+    except (lz4.block.LZ4BlockError, ValueError) as error:
+        raise RecordError("The compressed data is damaged or cut short.") from error
+
+
+def _node_items(name: str, node: dict[str, Any], folders: list[str]) -> Iterator[Item]:
+    title = _text(node, "name") or _text(node, "title")
+    if url := _text(node, "url") or _text(node, "uri"):
+        notes = (it for it in objects(node, "annos") if it.get("name") == _DESCRIPTION)
+        link = Link(
+            url=url,
+            title=title,
+            note="\n".join(_text(it, "value") for it in notes),
+            tags=_text(node, "tags").split(","),
+            folders=folders,
+            saved=_text(node, "date_added") or _text(node, "dateAdded"),
+        )
+        yield from link_items(name, link)
+    # Older backups list each tagged link once more, in a folder for each tag.
+    elif node.get("root") != "tagsFolder":
+        inner = folders if "root" in node else [*folders, title]
+        check_folders(inner)
+        for child in objects(node, "children"):
+            yield from _node_items(name, child, inner)
+
+
+def _text(node: dict[str, Any], key: str) -> str:
+    value = node.get(key)
+    return str(value) if isinstance(value, str | int) else ""
+
+
+def objects(node: object, key: str) -> list[dict[str, Any]]:
+    """Return the objects in the list under a key, whatever the JSON really holds there."""
+    values = node.get(key) if isinstance(node, dict) else None
+    return [it for it in values if isinstance(it, dict)] if isinstance(values, list) else []

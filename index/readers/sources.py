@@ -1,31 +1,74 @@
-"""A SOURCE on the command line: a file, a folder, an address, or `-` for standard input."""
+"""A SOURCE on the command line: a file, a folder, a ZIP archive, an address, or `-`.
+
+A file is recognised by its first bytes before its name.
+"""
 
 import io
 import os
+import posixpath
 import re
-import sys
+import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import Path
-from typing import cast
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote, urlsplit
 
+from genrebase.addresses import as_url
 from genrebase.dates import iso_date
-from genrebase.errors import RecordError
-from index.addresses.typed import as_url
-from index.readers import files
-from index.readers.archives import ZIP_MAGIC, archive_items
-from index.readers.databases import SQLITE_MAGIC, database_items
-from index.readers.inputs import InputFile, content_suffix
-from index.readers.items import LIST_NOT_NAMED, NOT_A_DOCUMENT, Item, Problem, Skipped
-from index.readers.limits import MAX_DOCUMENT_BYTES
-from index.readers.links import Link, link_items
-from index.readers.streams import explaining_failures, guarded, read_within, unpacked
+from genrebase.errors import RecordError, TooLargeError
+from genretagger.records import Record
+from index.readers import bookmarks, exports, history, lists
+from index.readers.history import SQLITE_MAGIC
+from index.readers.items import (
+    LIST_NOT_NAMED,
+    MAX_ROW_CHARS,
+    NOT_A_DOCUMENT,
+    InputFile,
+    Item,
+    Link,
+    RecordItem,
+    link_items,
+)
+from pagefiles import documents, jsonfile, streams, warc
+from pagefiles.csvfile import DELIMITERS, CsvFile
+from pagefiles.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
+from pagefiles.fields import Row
+from pagefiles.streams import (
+    MAX_DOCUMENT_BYTES,
+    MAX_LIST_BYTES,
+    Problem,
+    Skipped,
+    content_suffix,
+    decode,
+    guarded,
+    read_within,
+)
+from pagefiles.tables import PARQUET_MAGIC
 
-_READ_IN_FOLDERS = {*files.DOCUMENT_SUFFIXES, ".wacz"}
+# A list may have this many faults or lines without a link, and ten more for each of its links.
+MAX_NON_LINKS = 20_000
+
+_DOCUMENT_SUFFIXES = {
+    *documents.PAGE_SUFFIXES, *MARKDOWN_SUFFIXES, *jsonfile.LINES_SUFFIXES, *warc.WARC_SUFFIXES,
+    ".txt",
+}  # fmt: skip
+_LIST_SUFFIXES = {*DELIMITERS, *lists.SHORTCUT_SUFFIXES, ".json", ".jsonlz4", ".rss", ".atom"}
+_WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
+_ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
+# These mark the documents of Office, OpenDocument and EPUB, which are ZIP files too.
+_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
+_ENCRYPTED = 1
+
+_HTML = re.compile(r"\s*<(?:!doctype html|!--|html|head|body|title|meta|h1|div|p)\b", re.IGNORECASE)
+_MHTML = re.compile(r"(?:[\w-]+:.*\n|[ \t].*\n)*content-type:\s*multipart/related", re.IGNORECASE)
+# Notes in Markdown often hold many links, so such a file is a list only if it is little else.
+_MARKDOWN_LIST_SHARE = 0.95
+_OTHER_FORMATS = ("<?xml", "<svg", "{\\rtf", "filedesc://")
+_OTHER_LISTS = ("opml", "xbel", "posts")
 _EXPORTED_HISTORY = re.compile(rb'"time_usec"|"titleUrl"|"outer-cell mdl-cell')
 # Takeout's page of activity starts with a long style sheet.
 _HISTORY_SAMPLE_BYTES = 500_000
@@ -41,11 +84,11 @@ def read_source(source: str, *, since: datetime | None = None) -> Iterator[Item]
 
 def may_be_history(source: str) -> bool:
     """Tell whether `source` is a database, an archive or an exported history."""
-    with suppress(RecordError, ValueError), explaining_failures():
+    with suppress(RecordError, ValueError), streams.explaining_failures():
         if Path(source).is_file():
             with Path(source).open("rb") as file:
-                start = unpacked(file)[1].read(_HISTORY_SAMPLE_BYTES)
-            is_container = start.startswith((SQLITE_MAGIC, *ZIP_MAGIC))
+                start = streams.unpacked(file)[1].read(_HISTORY_SAMPLE_BYTES)
+            is_container = start.startswith((SQLITE_MAGIC, *_ZIP_MAGIC))
             return is_container or _EXPORTED_HISTORY.search(start) is not None
     return False
 
@@ -53,10 +96,12 @@ def may_be_history(source: str) -> bool:
 def _source_items(source: str, since: str | None) -> Iterator[Item]:
     path = source
     if source.startswith("file://"):
+        from urllib.request import url2pathname  # It is slow to import.
+
         path = url2pathname(urlsplit(source).path)
     # Path's own methods would raise on a URL that is too long for a file name.
     if source == "-":
-        yield from files.stream_items(InputFile(name="-", since=since), standard_input())
+        yield from stream_items(InputFile(name="-", since=since), streams.standard_input())
     elif os.path.isdir(path):  # noqa: PTH112
         yield from _folder_items(Path(path))
     elif os.path.exists(path):  # noqa: PTH110
@@ -67,14 +112,6 @@ def _source_items(source: str, since: str | None) -> Iterator[Item]:
         yield Problem(source, "This is not an http(s) address.")
     else:
         yield Problem(source, "There is no such file or folder, and it is not a web address.")
-
-
-def standard_input() -> io.BufferedIOBase:
-    try:
-        # A reader of our own: Python aborts if it exits while a thread is waiting in `sys.stdin`.
-        return io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
-    except io.UnsupportedOperation:
-        return cast(io.BufferedIOBase, sys.stdin.buffer)
 
 
 def _file_items(path: Path, *, since: str | None = None, is_named: bool = True) -> Iterator[Item]:
@@ -92,11 +129,11 @@ def _file_items(path: Path, *, since: str | None = None, is_named: bool = True) 
     with path.open("rb") as stream:
         start = stream.peek(len(SQLITE_MAGIC)) if is_file else b""
         if start.startswith(SQLITE_MAGIC) and is_named:
-            items = database_items(file, path)
-        elif start.startswith(ZIP_MAGIC) and file.suffix not in files.WORKBOOK_SUFFIXES:
-            items = archive_items(file, path)
+            items = history.database_items(file, path)
+        elif start.startswith(_ZIP_MAGIC) and file.suffix not in _WORKBOOK_SUFFIXES:
+            items = _archive_items(file, path)
         else:
-            items = files.stream_items(file, stream)
+            items = stream_items(file, stream)
         yield next(items, Skipped(file.name, "a file with no page or link to add"))
         yield from items
 
@@ -108,7 +145,7 @@ def _modified(path: Path) -> str | None:
 
 
 def _read_if_there(folder: Path, relative: str) -> bytes | None:
-    with explaining_failures():
+    with streams.explaining_failures():
         if not (folder / relative).is_file():
             return None
         with (folder / relative).open("rb") as file:
@@ -118,7 +155,7 @@ def _read_if_there(folder: Path, relative: str) -> bytes | None:
 def _folder_items(folder: Path) -> Iterator[Item]:
     paths = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
     # A browser saves a page's frames and images in a folder beside it.
-    assets = {f"{path.stem}_files" for path in paths if path.suffix.lower() in files.HTML_SUFFIXES}
+    assets = {f"{path.stem}_files" for path in paths if path.suffix.lower() in HTML_SUFFIXES}
     for path in paths:
         suffix = content_suffix(path)
         if path.is_dir():
@@ -126,9 +163,218 @@ def _folder_items(folder: Path) -> Iterator[Item]:
                 yield Skipped(str(path), "a linked folder, a saved page's assets or node_modules")
             else:
                 yield from guarded(str(path), _folder_items(path))
-        elif suffix in _READ_IN_FOLDERS and path.is_file():
+        elif suffix in (*_DOCUMENT_SUFFIXES, ".wacz") and path.is_file():
             yield from guarded(str(path), _file_items(path, is_named=False))
-        elif suffix in files.LIST_SUFFIXES or suffix == ".zip":
+        elif suffix in _LIST_SUFFIXES or suffix == ".zip":
             yield Skipped(str(path), LIST_NOT_NAMED)
         else:
             yield Skipped(str(path), NOT_A_DOCUMENT)
+
+
+def stream_items(file: InputFile, source: io.BufferedIOBase) -> Iterator[Item]:
+    head, stream = streams.unpacked(source)
+    if head.startswith(bookmarks.MOZLZ4_MAGIC):
+        backup = bookmarks.unpack_mozlz4(read_within(stream, MAX_LIST_BYTES))
+        head, stream = streams.unpacked(io.BytesIO(backup))
+    suffix, opening = file.suffix, streams.decode_text(head)
+    whole = partial(read_within, stream, MAX_DOCUMENT_BYTES)
+    _refuse_containers(head, suffix)
+    if head.startswith(warc.WARC_MAGIC):
+        yield from map(_archived_item, warc.warc_rows(file.name, stream))
+    elif head.startswith(documents.PDF_MAGIC) or suffix == ".pdf":
+        yield _document(file, documents.pdf_record(whole(), file.url, file.title))
+    elif suffix == ".webarchive" or (head.startswith(b"bplist0") and suffix != ".webloc"):
+        yield _document(file, documents.web_archive_record(whole(), file.url))
+    elif jsonfile.is_json(opening, suffix):
+        yield from _in_proportion(exports.json_items(file, head, stream), Problem)
+    elif (links := _marked_list_items(file, opening, stream)) is not None:
+        yield from _if_named(file, _in_proportion(links, Problem, Skipped))
+    elif suffix in documents.MHTML_SUFFIXES or _MHTML.match(opening):
+        yield _document(file, documents.mhtml_record(whole(), file.url))
+    elif suffix in HTML_SUFFIXES or (_HTML.match(opening) and suffix not in MARKDOWN_SUFFIXES):
+        yield from _html_items(file, read_within(stream, MAX_LIST_BYTES))
+    else:
+        _refuse_other_formats(opening)
+        yield from _text_items(file, read_within(stream, MAX_LIST_BYTES))
+
+
+def _refuse_containers(head: bytes, suffix: str) -> None:
+    if not head:
+        raise RecordError("It is empty.")
+    if suffix in _WORKBOOK_SUFFIXES:
+        raise RecordError("Workbooks are not read; save the sheet as CSV.")
+    if head.startswith((*_ZIP_MAGIC, SQLITE_MAGIC)):
+        raise RecordError("An archive or a database is read only as a file of its own, unpacked.")
+    if head.startswith(PARQUET_MAGIC):
+        raise RecordError("Parquet is read only by `genresift classify`, and not from an archive.")
+
+
+def _refuse_other_formats(opening: str) -> None:
+    is_other = opening.lstrip().startswith(_OTHER_FORMATS) or documents.is_binary(opening.encode())
+    if is_other or lists.root_name(opening) in _OTHER_LISTS:
+        raise RecordError("This is not a kind of file that can be read; see `genresift add -h`.")
+
+
+def _archived_item(row: Row | Skipped) -> Item:
+    if isinstance(row, Skipped):
+        return row
+    if row.error:
+        return Problem(row.origin, row.error)
+    # Each crawl gives the same page another id.
+    return RecordItem(row.origin, replace(row.record, id=None))
+
+
+def _marked_list_items(
+    file: InputFile, opening: str, stream: io.BufferedReader
+) -> Iterator[Item] | None:
+    """Return the items of a list whose opening says what it is, or None if this is none."""
+    if bookmarks.is_bookmark_export(opening) and file.suffix not in MARKDOWN_SUFFIXES:
+        return bookmarks.bookmark_items(file.name, decode(read_within(stream, MAX_LIST_BYTES)))
+    if lists.is_sitemap(opening):
+        return lists.sitemap_items(file.name, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+    if lists.is_feed(opening):
+        return lists.feed_items(file.name, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+    if lists.is_shortcut(opening, file.suffix):
+        return lists.shortcut_items(file, read_within(stream, MAX_DOCUMENT_BYTES))
+    return None
+
+
+def _html_items(file: InputFile, data: bytes) -> Iterator[Item]:
+    if history.is_activity_page(data):
+        yield from _if_named(file, history.activity_items(file, decode(data)))
+    else:
+        streams.check_size(len(data), MAX_DOCUMENT_BYTES)
+        yield _document(file, documents.html_record(data, file.url))
+
+
+def _text_items(file: InputFile, data: bytes) -> Iterator[Item]:
+    is_markdown, is_sheet = file.suffix in MARKDOWN_SUFFIXES, file.suffix in DELIMITERS
+    encoding = streams.text_encoding(data)
+    sheet = CsvFile(file.name, partial(io.BytesIO, data), max_row_chars=MAX_ROW_CHARS)
+    sample = data[: streams.ENCODING_SAMPLE_BYTES].decode(encoding, "replace").lstrip("\ufeff")
+    if not is_markdown and (
+        sheet.url_column is not None if is_sheet else sheet.is_table_of_links()
+    ):
+        links = exports.sheet_items(file, sheet)
+    elif lists.is_link_list(sample, _MARKDOWN_LIST_SHARE if is_markdown else 0.5):
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace")
+        links = lists.list_items(file.name, streams.text_lines(text, MAX_ROW_CHARS))
+    elif is_sheet:
+        if not file.is_member:
+            raise RecordError("The table holds no web addresses.")
+        links = iter([Skipped(file.name, NOT_A_DOCUMENT)])
+    else:
+        streams.check_size(len(data), MAX_DOCUMENT_BYTES)
+        read = documents.markdown_record if is_markdown else documents.text_record
+        yield _document(file, read(streams.decode_text(data), file.url, file.title))
+        return
+    yield from _if_named(file, _in_proportion(links, Problem, Skipped))
+
+
+def _document(file: InputFile, record: Record) -> RecordItem:
+    return RecordItem(file.name, replace(record, captured=record.captured or file.modified))
+
+
+def _if_named(file: InputFile, links: Iterator[Item]) -> Iterator[Item]:
+    """Adding a folder must not go online because a list happens to lie in it."""
+    return links if file.is_named else iter([Skipped(file.name, LIST_NOT_NAMED)])
+
+
+def _in_proportion(items: Iterator[Item], *kinds: type[Problem | Skipped]) -> Iterator[Item]:
+    """Give up on a list whose items are nearly all of these kinds: it could take hours to tell."""
+    allowed = MAX_NON_LINKS
+    for item in items:
+        allowed += -1 if isinstance(item, kinds) else 10
+        if allowed < 0:
+            raise TooLargeError(
+                f"More than {MAX_NON_LINKS:,} of its entries are no links or pages."
+            )
+        yield item
+
+
+def _archive_items(file: InputFile, path: Path) -> Iterator[Item]:
+    with _explaining_damage(), zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not _is_hidden(name)]
+        if _DOCUMENT_PARTS.intersection(names):
+            raise RecordError("This is not a kind of file that can be read; save it as PDF.")
+        if not names:
+            raise RecordError("It is empty.")
+        if "datapackage.json" in names:
+            # The rest of a WACZ only indexes these.
+            names = [name for name in names if name.startswith("archive/")] or names
+        yield from _Archive(file, archive).items(names)
+
+
+class _Archive:
+    def __init__(self, file: InputFile, archive: zipfile.ZipFile) -> None:
+        self._file = file
+        self._zip = archive
+        self._read_with_list: set[str] = set()
+
+    def items(self, names: list[str]) -> Iterator[Item]:
+        # Lists first, since one may claim the files that hold its articles.
+        for name in sorted(names, key=lambda it: (_suffix(it) not in _LIST_SUFFIXES, it)):
+            origin = f"{self._file.name}/{name}"
+            if _suffix(name) not in _DOCUMENT_SUFFIXES | _LIST_SUFFIXES:
+                yield Skipped(origin, NOT_A_DOCUMENT)
+            elif name not in self._read_with_list:
+                yield from guarded(origin, self._member_items(origin, name))
+
+    def _member_items(self, origin: str, name: str) -> Iterator[Item]:
+        path = PurePosixPath(name)
+        # Deep in an export of a whole account, a table or text that holds links is no reading list.
+        is_stray = len(path.parts) > 2 and _suffix(name) in {*DELIMITERS, ".txt", ".md"}
+        member = replace(
+            self._file,
+            name=origin,
+            path=path,
+            url=f"{self._file.url}/{quote(name, errors='replace')}",
+            modified=_packed_date(self._zip.getinfo(name)),
+            is_named=self._file.is_named and not is_stray,
+            is_member=True,
+            read_beside=partial(self._read_beside, posixpath.dirname(name)),
+        )
+        with self._open(name) as stream:
+            yield from stream_items(member, stream)
+
+    def _read_beside(self, folder: str, relative: str) -> bytes | None:
+        name = posixpath.join(folder, relative)
+        with suppress(KeyError), streams.explaining_failures(), self._open(name) as stream:
+            self._read_with_list.add(name)
+            return read_within(stream, MAX_DOCUMENT_BYTES)
+        return None
+
+    @contextmanager
+    def _open(self, name: str) -> Iterator[Any]:
+        entry = self._zip.getinfo(name)
+        if entry.flag_bits & _ENCRYPTED:
+            raise RecordError("It is encrypted; unpack the archive first.")
+        # `zipfile` expands the other methods without a bound.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise RecordError("It is packed in a way that is not read; unpack the archive first.")
+        with _explaining_damage(), self._zip.open(entry) as stream:
+            yield stream
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
+        raise RecordError("The ZIP archive is damaged or cut short.") from error
+
+
+def _is_hidden(name: str) -> bool:
+    """Leave out folders' own entries, hidden files and the forks that macOS adds."""
+    parts = PurePosixPath(name).parts
+    return name.endswith("/") or any(it.startswith(".") or it == "__MACOSX" for it in parts)
+
+
+def _suffix(name: str) -> str:
+    return content_suffix(PurePosixPath(name))
+
+
+def _packed_date(entry: zipfile.ZipInfo) -> str | None:
+    with suppress(ValueError):
+        return iso_date(datetime(*entry.date_time))
+    return None

@@ -11,7 +11,7 @@ from gzip import compress
 import pandas
 
 from genresift.demo import FOLDER, demo_records
-from index.readers.streams import zstd
+from pagefiles.streams import zstd
 from tests import corpora
 
 GENRES = dict(zip(corpora.WORDS, ["blog", "official", "poetry"], strict=True))

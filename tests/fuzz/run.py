@@ -8,7 +8,6 @@ the traceback of each distinct one to `failures/` there. Further options are lib
 `-runs=0` only replays the inputs that are kept.
 """
 
-import pickle
 import sys
 import time
 import traceback
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import atheris
 
-_OURS = ["genresift", "index", "genretagger"]
+_OURS = ["genresift", "index", "pagefiles", "genretagger"]
 
 with atheris.instrument_imports(include=_OURS, enable_loader_override=False):
     from genrebase import isolation
@@ -28,7 +27,7 @@ _SLOW_SECONDS = 3
 
 def call_here(request):
     """Stand in for the helper process, whose coverage and tracebacks would be out of sight."""
-    function, args, kwargs = pickle.loads(request)
+    function, args, kwargs = request
     return function(*args, **kwargs)
 
 

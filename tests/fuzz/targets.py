@@ -2,12 +2,10 @@
 
 import gzip
 import html
-import io
 import json
 import plistlib
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -17,27 +15,26 @@ import httpx
 
 from genrebase.dates import parse_date
 from genrebase.errors import RecordError
-from genresift.datasets.columns import Columns
-from genresift.datasets.fields import Fields
-from genresift.datasets.labelling import read_rows
-from genresift.datasets.sources import open_table
-from genresift.datasets.summary import Summary
-from genresift.datasets.writing import writing
+from genrebase.workers import Workers
+from genresift.datasets.outputs import write_labelled
+from genresift.datasets.runs import Input, Settings, is_labelled
+from genretagger.genres import GenreList
 from genretagger.tagging import Tagging
-from index.addresses.privacy import is_plain_document, reason_to_skip
-from index.fetch import client, crawling, tasks, visitor
-from index.readers.items import Problem, RecordItem
+from index.fetch import client, fetcher, links, visitor
+from index.privacy import is_plain_document, reason_to_skip
+from index.readers.items import RecordItem
 from index.readers.sources import read_source
-from index.readers.streams import guarded
-from tests.index.addresses import test_privacy
+from pagefiles.fields import Row
+from pagefiles.streams import Problem, guarded
+from pagefiles.tables import Source
+from tests.index import test_privacy
 from tests.index.readers import test_bookmarks as bookmarks
 from tests.index.readers import test_history as history
 from tests.index.readers import test_lists as lists
 from tests.index.readers import test_services as services
-from tests.index.readers.test_archives import packed
-from tests.index.readers.test_pdf import pdf
-from tests.index.readers.test_sources import SAMPLES
-from tests.index.readers.test_warc import response
+from tests.index.readers.test_sources import SAMPLES, packed
+from tests.pagefiles.test_documents import pdf, self_extracting, web_archive
+from tests.pagefiles.test_warc import response
 
 WORDS = [
     *b"http:// https://[ \\ud800 &#x110000; &#xD800; <![CDATA[ <!-- 1e999 NaN null [] {} %FF "
@@ -66,16 +63,29 @@ def read_items(path):
     check_items(read_source(str(path)))
 
 
+class NoTagger:
+    """Tagging would take all the time, and is not what is fuzzed here."""
+
+    genres = GenreList(["blog"])
+
+    def tag_all(self, records, one_core):
+        return [Tagging.empty(it.id, it.url, ["blog"], "page") for it in records]
+
+
 def copy_table(path):
-    """Read a data set as `classify --out` does, and write it in each format."""
-    tagging = Tagging.empty(None, None, ["blog"], "page")
-    with suppress(RecordError), ExitStack() as stack:
-        table = open_table(str(path), Fields(), stack, keep_columns=True)
-        columns = Columns([table], ["blog"], "")
-        batch = [(row, tagging) for row in read_rows(table, Summary())]
-        for name in ("a.csv", "a.jsonl", "a.parquet"):
-            with writing(io.BytesIO(), Path(name), columns) as write:
-                write(batch)
+    """Read a data set as `classify --out` does. Each format gets as many rows, and reads back."""
+    settings = Settings()
+    for name in ("o.csv", "o.jsonl", "o.parquet"):
+        with ExitStack() as stack:
+            try:
+                table = Input(str(path), {}).open(settings.fields, stack)
+            except RecordError:
+                return
+            out, workers = path.with_name(name), Workers(NoTagger(), 1)
+            summary = write_labelled(out, [table], {}, workers, settings, lambda _: None)
+            written = Source(str(out), stack).unchecked_table(settings.fields, {})
+            assert sum(isinstance(row, Row) for row in written.rows()) == summary.rows
+            assert is_labelled(out) or not summary.rows
 
 
 def files(samples, read=read_items):
@@ -108,24 +118,22 @@ def from_the_web(data, _):
     text = data.decode(errors="replace")
     if reason_to_skip(text) is None:
         is_plain_document(text)
-    crawling.robots_rules([text])
-    crawling.outlinks(_URL, f'<a href="{html.escape(text)}">.</a>{text}')
+    links.robots_rules([text])
+    links.outlinks(_URL, f'<a href="{html.escape(text)}">.</a>{text}')
     visitor._retry_after(text)
-    for read in (lambda: parse_date(text), lambda: client._inflate(data)):
-        with suppress(RecordError):
-            read()
+    with suppress(RecordError):
+        parse_date(text)
     answer = client.Response(_URL, 200, httpx.Headers({"Content-Type": "text/html"}), data, True)
     with suppress(RecordError):
         visitor._redirect_or_refresh(answer)
-        check_items(guarded(_URL, tasks._listed_links(answer) or iter(())))
+        check_items(guarded(_URL, fetcher._listed_links(answer) or iter(())))
 
 
 def web_samples():
     urls = " ".join([*test_privacy.SKIPPED.values(), test_privacy.FETCHED, test_privacy.DOUBTFUL])
     others = ["Sun, 13 Sep 2020 08:26:40 EDT", "13/9/2020 1:02 PM", "1600000000.5", "a: none, b"]
     others += ['<base href="/b/"><meta http-equiv="refresh" content="0; url=c"><a href="d">']
-    bodies = [gzip.compress(b"<p>a") * 2, zlib.compress(b"<p>a"), zlib.compress(b"<p>a", wbits=-15)]
-    return [*map(str.encode, urls.split() + others), *bodies]
+    return [*map(str.encode, urls.split() + others), gzip.compress(b"<p>a") * 2]
 
 
 _CHUNKED = b"%x\r\n%s\r\n0\r\n\r\n" % (len(gzip.compress(b"<p>a")), gzip.compress(b"<p>a"))
@@ -197,7 +205,8 @@ TARGETS = {
     "documents": files(
         {
             "a.mhtml": [SAMPLES["a.mhtml"]],
-            "a.html": [_SINGLE_FILE],
+            "a.html": [_SINGLE_FILE, self_extracting()],
+            "a.webarchive": [web_archive()],
             "a.pdf": [pdf("photo-", "synthesis")],
             "History": [
                 lambda path, write=write: (write(path), shrink(path))
@@ -212,6 +221,9 @@ TARGETS = {
                 '{"text": "a", "n": 1, "m": {"a": [1.5, null]}}\n{"url": "b", "n": "c", "m": {}}',
                 '[{"id": 1, "html": "<p>a", "language": true, "correction": ["blog"]}]',
             ],
+            "a.tsv": ['id\ttext\n1\t"Hello," she said\n2\t"a\nb"\n', f"1\tPeas\t{_URL}\n"],
+            "a.txt": ["text\nOne, two\n\ntext\n", 'id,text\n1,"a \\"b\\""\n'],
+            "a.warc": [_WARC, _WARC.replace(b"response", b"conversion")],
         },
         copy_table,
     ),

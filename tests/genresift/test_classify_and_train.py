@@ -29,17 +29,11 @@ def test_a_bad_record_is_reported_with_its_line_and_the_rest_go_on(tmp_path):
     assert [tagging["id"] for tagging in lines(result)] == [1, 3]
 
 
-def test_a_correction_is_obeyed_and_genres_are_not_read(tmp_path):
-    records = [
-        {"text": "Hi."},
-        {"text": "Hi.", "genres": ["faq"]},
-        {"text": "Hi.", "correction": "FAQ"},
-    ]
-    plain, given, corrected = lines(
-        run("classify", write_records(tmp_path / "r.jsonl", records), "--json")
-    )
-    assert given == plain
-    assert (corrected["genres"], corrected["basis"]) == (["faq"], "correction")
+def test_a_correction_and_genres_are_just_columns(tmp_path):
+    others = [{}, {"genres": ["faq"]}, {"correction": "FAQ"}, {"correction": ["Hello."]}]
+    path = write_records(tmp_path / "r.jsonl", [{"text": "Hi."} | it for it in others])
+    plain, *rest = lines(run("classify", path, "--json"))
+    assert rest == [plain] * 3
 
 
 def test_explain_gives_reasons_for_each_genre_and_prints_text_as_text(tmp_path):

@@ -5,7 +5,7 @@ import io
 import json
 from pathlib import Path
 
-from index.readers.streams import unpacked
+from pagefiles.streams import unpacked
 from tests.genresift.running import run
 
 SMALL_MODEL = Path(__file__).parents[2] / "genretagger/format-1.model"

@@ -48,7 +48,7 @@ def test_a_worker_is_killed_half_way_and_no_row_is_lost_or_doubled(client, tmp_p
     victim = tmp_path / "victim"
 
     def die_once_within_a_file():
-        from genresift.datasets.summary import Summary
+        from genresift.datasets.runs import Summary
 
         count = Summary.count
 

@@ -1,7 +1,8 @@
 """Reads some content as a file, and sorts what comes out."""
 
-from index.readers.items import Problem, RecordItem, Skipped
+from index.readers.items import RecordItem
 from index.readers.sources import read_source
+from pagefiles.streams import Problem, Skipped
 
 
 def read(folder, name, content):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.readers.items import Skipped
+from pagefiles.streams import Skipped
 from tests.index.readers.reading import links, organised, problems, read, records, skipped
 
 URL = "https://cook.example.org/soup?a=1&copy=2"
@@ -202,3 +202,12 @@ def test_a_sitemap_gives_its_pages_and_not_their_images(tmp_path, content):
 def test_a_bad_sitemap_is_refused(tmp_path, monkeypatch, content, reason):
     monkeypatch.setattr("genrebase.isolation.MAX_MEMORY_BYTES", 150_000_000)
     assert reason in problems(read(tmp_path, "sitemap.xml", content))[0]
+
+
+def test_raindrops_highlights_are_plain_notes(tmp_path):
+    quoted = "".join(f'\n<DD><blockquote COLOR="red">{it}</blockquote>' for it in ("A &lt; B", "C"))
+    content = export((URL, f"Peas</A>\n<DD>Mine{quoted}\n<DT><A HREF='{URL}'>Ham"))
+    assert [it.note for it in records(read(tmp_path, "a.html", content))] == [
+        "Mine\n\nA < B\n\nC",
+        None,
+    ]

@@ -50,10 +50,12 @@ def safari(path):
     database(
         path,
         """CREATE TABLE history_items (id, url);
-        CREATE TABLE history_visits (history_item, title, visit_time, redirect_destination)""",
+        CREATE TABLE history_visits (
+            history_item, title, visit_time, redirect_destination, http_non_get
+        )""",
         ("history_items", list(enumerate(URLS))),
-        ("history_visits", [(n, "Tide", time, 1 if n == 3 else None) for n in range(4)]),
-        ("history_visits", [(0, "Earlier", time - 99, None)]),
+        ("history_visits", [(n, "Tide", time, 1 if n == 3 else None, 0) for n in range(4)]),
+        ("history_visits", [(0, "Earlier", time - 99, None, 1)]),
     )
 
 
@@ -124,3 +126,19 @@ def test_another_database_or_a_damaged_one_is_named(tmp_path):
     database(path := tmp_path / "notes.db", "CREATE TABLE notes (text)")
     assert "not the history of" in problems(list(read_source(str(path))))[0]
     assert "damaged" in problems(read(tmp_path, "History", path.read_bytes()[:150]))[0]
+
+
+def test_the_answer_to_a_form_is_not_asked_for_again(tmp_path):
+    safari(path := tmp_path / "History.db")
+    database(path, "UPDATE history_visits SET http_non_get = 1")
+    items = list(read_source(str(path)))
+    assert (records(items), skipped(items).count("the answer to a form")) == ([], 3)
+
+
+def test_since_counts_the_visits_whose_dates_it_cannot_read(tmp_path):
+    activity_html(path := tmp_path / "MyActivity.html")
+    english, since = path.read_text("utf-8"), datetime(2020, 9, 1, tzinfo=UTC)
+    for date, kept in (("13 sept. 2020", 2), ("13 de septiembre de 2020", 2), ("13 wrz 2020", 0)):
+        path.write_text(english.replace("Sep 13, 2020", date), "utf-8")
+        items = list(read_source(str(path), since=since))
+        assert (len(records(items)), len(items)) == (kept, 3)

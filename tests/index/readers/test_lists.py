@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.addresses.typed import as_url
+from genrebase.addresses import as_url
 from index.readers.sources import read_source
-from tests.index.readers.reading import links, problems, read, records
+from tests.index.readers.reading import links, problems, read, records, skipped
 
 SOUP, ODE = "https://cook.example.org/soup?a=1,2", "https://poems.example.org/Ode_(tide)"
 TITLED = [(SOUP, "Crème soup, quick"), (ODE, "An ode")]
@@ -96,7 +96,7 @@ def test_prose_that_mentions_an_address_is_a_document(tmp_path, text):
         SHEET.encode("cp1252"),
         SHEET.encode("utf-16"),
         SHEET.replace("\n", "\r"),
-        f"Links\nSource,https://cook.example.org/\n\n{SHEET},\n---,---\n",
+        f"Links\nFrom https://cook.example.org/\n\n{SHEET},\n---,---\n",
         f"sep=;\n NAME ;Image URL; Link \nCrème soup, quick;{ODE}.png;{SOUP}\nAn ode;;{ODE}",
         f"1\tCrème soup, quick\t{SOUP}\n2\tAn ode\t{ODE}",
         f"Title;Website;Article URL\nCrème soup, quick;ex.org;{SOUP}\nAn ode;ex.org;{ODE}",
@@ -120,17 +120,26 @@ def test_markdown_with_words_of_its_own_is_a_document(tmp_path):
     assert "For the wake" in note.html
 
 
-@pytest.mark.parametrize("last", ["Third", 'A 12 inch"', '"Third"'])
-def test_a_quotation_mark_left_open_hides_no_row(tmp_path, last):
-    text = f'url,title\n{ODE}1,"Best of 2020\n{ODE}2,Second\n{ODE}3,{last}\n'
-    found = links(read(tmp_path, "a.csv", text))
-    assert found[:2] == [(f"{ODE}1", "Best of 2020"), (f"{ODE}2", "Second")]
-    assert found[2][0] == f"{ODE}3"
+@pytest.mark.parametrize("title", [b'"Best of 2020', b"Cut \xc3"])
+def test_a_faulty_row_is_named_and_keeps_its_link(tmp_path, title):
+    rows = [f"url,title\n{ODE}1,".encode(), title, f'\n{ODE}2,"Зимний сад"\n'.encode()]
+    first, problem, second = read(tmp_path, "a.csv", b"".join(rows))
+    assert links([first, second]) == [
+        (f"{ODE}1", title.decode(errors="replace")),
+        (f"{ODE}2", "Зимний сад"),
+    ]
+    assert problems([problem])[0].startswith(f"{tmp_path / 'a.csv'}:2: ")
 
 
-def test_a_character_cut_in_half_spoils_only_itself(tmp_path):
-    content = f"title,url\nЗимний сад,{ODE}\n".encode() + b"Cut \xc3," + ODE.encode()
-    assert links(read(tmp_path, "a.csv", content)) == [(ODE, "Зимний сад"), (ODE, "Cut \ufffd")]
+@pytest.mark.parametrize("other", ["chrome://settings/", "mailto:ann@example.org", "about:blank"])
+@pytest.mark.parametrize(
+    ("name", "start", "bar"), [("a.txt", "", " | "), ("a.csv", "url,title\n", ",")]
+)
+def test_a_tab_that_is_no_web_page_is_skipped(tmp_path, other, name, start, bar):
+    items = read(
+        tmp_path, name, f"{start}{other}{bar}Some settings of the browser's own\n{ODE}{bar}Ode"
+    )
+    assert (links(items), skipped(items)) == ([(ODE, "Ode")], ["not an http(s) address"])
 
 
 @pytest.mark.parametrize(("other", "month"), [("31/01/2024", "02"), ("01/31/2024", "01")])
@@ -151,7 +160,7 @@ def test_one_date_shows_how_its_column_is_written(tmp_path, other, month):
     ids=["blank lines", "empty cells", "empty lists", "empty objects"],
 )
 def test_a_file_with_few_links_takes_little_memory(tmp_path, monkeypatch, name, content):
-    monkeypatch.setattr("index.readers.text.MAX_LIST_LINES", 10_000)
+    monkeypatch.setattr("index.readers.items.MAX_LIST_LINES", 10_000)
     (path := tmp_path / name).write_text(content)
     tracemalloc.start()
     try:
@@ -172,7 +181,7 @@ def test_a_file_with_few_links_takes_little_memory(tmp_path, monkeypatch, name, 
     ],
 )
 def test_a_list_that_is_nearly_all_faults_is_given_up(tmp_path, monkeypatch, name, start, junk):
-    monkeypatch.setattr("index.readers.files.MAX_NON_LINKS", 100)
+    monkeypatch.setattr("index.readers.sources.MAX_NON_LINKS", 100)
     items = read(tmp_path, name, start + junk * 10_000)
     assert len(items) < 120
     assert "More than 100" in items[-1].reason
@@ -189,7 +198,7 @@ def test_a_single_column_keeps_the_commas_in_its_addresses(tmp_path, header):
         ("a.csv", f"{SHEET}Typo,htps:/x\n", "a.csv:4: 'htps:/x' is not an http(s) address"),
         ("a.csv", f"url,saved\n{ODE},01/02/2024\n", "a.csv:2: The link is kept without its date"),
         ("a.csv", "name,age\nAnn,3\n", "holds no web addresses"),
-        ("a.txt", f"{SOUP}\nftp://old.example.org/\n{ODE}", "a.txt:2: 'ftp://old.example.org/'"),
+        ("a.txt", f"{SOUP}\nhtps://old.example.org/\n{ODE}", "a.txt:2: 'htps://old.example.org/'"),
         ("a.xlsx", "PK\3\4", "save the sheet as CSV"),
     ],
 )

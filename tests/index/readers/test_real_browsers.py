@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from genrebase.dates import iso_date
-from index.readers.items import RecordItem, Skipped
+from index.readers.items import RecordItem
 from index.readers.sources import read_source
+from pagefiles.streams import Skipped
 from tests.index.fetch.site import Site, page, redirect
 from tests.index.readers.reading import links, records
 

@@ -20,6 +20,8 @@ WALLABAG = {
 }
 OMNIVORE = {"url": URL, "slug": "peas-1", "title": "Peas", "labels": TAGS, "savedAt": DATE}
 KARAKEEP = {"createdAt": UNIX, "title": "Peas", "note": "Soak", "tags": ["green"], "lists": ["k"]}
+LINKWARDEN = {"url": URL, "name": "Peas", "description": "Soak", "createdAt": DATE}
+LINKWARDEN["tags"] = [{"id": 1, "name": "green"}]
 JSON = {
     "Pinboard": [
         {"href": URL, "description": "Peas", "extended": "Soak", "time": DATE, "tags": "green soup"}
@@ -33,8 +35,17 @@ JSON = {
         "bookmarks": [KARAKEEP | {"content": {"type": "link", "url": URL}}],
         "lists": [{"id": "k", "name": "soup", "parentId": "k"}],
     },
+    "Linkwarden": {
+        "name": "Ann",
+        "collections": [
+            {"id": 1, "name": "soup", "links": []},
+            {"id": 2, "name": "Unorganized", "parentId": 1, "links": [LINKWARDEN]},
+        ],
+    },
 }
 CSV = {
+    "Zotero": "Item Type,Title,Url,Date,Date Added,Notes,Manual Tags,Automatic Tags\n"
+    f"webpage,Peas,{URL},2011,2020-09-13 12:26:40,<div><p>Soak</p></div>,green,soup; green",
     "Raindrop": "id,title,note,excerpt,url,folder,tags,created,cover,highlights,favorite\n"
     f"1,Peas,Soak,,{URL},green / soup,green,{DATE},,,false",
     "Instapaper": "URL,Title,Selection,Folder,Timestamp,Tags\n"

@@ -1,22 +1,20 @@
 """`classify` on one table at a time: what is read, and what is written."""
 
 import gzip
-import io
 import json
 import lzma
+import os
 import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from genrebase import extras
 from genresift.cli import main
-from genresift.datasets import labelling
-from index.readers import tables
-from index.readers.streams import zstd
+from genretagger.records import Record
+from genretagger.tagger import Tagger
+from pagefiles.streams import zstd
 from tests.genresift.datasets.samples import (
     LABELS,
     RECIPE,
@@ -41,7 +39,7 @@ SAVED_AS = {
     "windows.csv": CSV.encode("cp1252"),
     "unicode.txt": as_csv(ROWS, "\t").encode("utf-16"),
     "mac.csv": CSV.replace("\r\n", "\r"),
-    "titled.csv": f"sep=,\nMy pages,,\n\n{CSV}\n,,\n",
+    "titled.csv": f"sep=,\nMy pages,,\n\n{CSV}\n\n",
     "joined.csv": as_csv(ROWS[:1]) + "\ufeff" + as_csv(ROWS[1:]),
     "typed.csv": CSV.replace("id,url,text", "id, url, text").replace(",http", ", http"),
     "packed.CSV.gz": gzip.compress(CSV.encode()),
@@ -84,7 +82,9 @@ def test_a_table_may_come_through_a_pipe(content):
 def warc_record(kind, url, content_type, body):
     head = (
         f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nContent-Type: {content_type}"
-        f"\r\nWARC-Date: 2024-05-01T00:00:00Z\r\nContent-Length: {len(body.encode())}\r\n\r\n"
+        f"\r\nWARC-Date: 2024-05-01T00:00:00Z"
+        f"\r\nWARC-Record-ID: <urn:{kind}>\r\nWARC-Refers-To: <urn:response>"
+        f"\r\nContent-Length: {len(body.encode())}\r\n\r\n"
     )
     return gzip.compress(f"{head}{body}\r\n\r\n".encode())
 
@@ -102,6 +102,10 @@ def test_web_archives_give_a_row_for_each_page():
     warc, wet = read("o.jsonl")
     assert (warc["url"], warc["html"]) == ("https://a.example/1", f"<p>{RECIPE}")
     assert (wet["text"], wet["captured"][:10]) == (TERMS, "2024-05-01")
+    assert (wet["warc_record_id"], wet["warc_refers_to"]) == (
+        "<urn:conversion>",
+        warc["warc_record_id"],
+    )
     assert "recipe" in warc["genres"]
     assert "official" in wet["genres"]
 
@@ -114,7 +118,7 @@ def test_lists_of_links_keep_their_columns_or_get_some():
     assert without_labels([named]) == sheet
     assert named["scores"] == unnamed["scores"] != typed["scores"]
     assert unnamed["url"] == typed["url"] == ROWS[2]["url"]
-    assert "no header" in classify(bare, "--text-field=body", status=1).stderr
+    assert "no 'body' for" in classify(bare, "--text-field=body", status=1).stderr
 
 
 def test_beside_a_text_no_other_column_is_taken_for_its_address():
@@ -152,7 +156,7 @@ def test_other_columns_are_named_by_options(name):
 
 
 def test_long_text_that_is_not_read_is_pointed_out_once_even_if_it_comes_late():
-    late = {"url": "https://a.example/", "page": {"story": TERMS}, "text": RECIPE, "copy": RECIPE}
+    late = {"url": "https://a.example/", "page": {"story": TERMS}, "title": RECIPE, "copy": RECIPE}
     result = classify(write("in.jsonl", [*ROWS, late, late]), "--out", "o.csv")
     [note] = result.stderr.splitlines()
     assert "'page.story' is not read" in note
@@ -184,32 +188,39 @@ def test_bad_lines_keep_their_place():
     assert "6 rows read, 3 failed, 6 in o.jsonl" in result.stdout
 
 
-def test_bad_rows_of_csv_keep_their_place_and_their_cells(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_LINE_CHARS", 1_000)
+def test_bad_rows_of_csv_keep_their_place_whether_written_or_printed():
     bad = '1,https://a.example/,one,two\n2,https://a.example/,"open\n3,,\n'
-    content = CSV.replace("\r\n", f"\n{bad}", 1) + '4,,"open\n' + "5,,x\n" * 300
-    classify(write("in.csv", content), "--out", "o.jsonl", status=1)
+    source = write("in.csv", CSV.replace("\r\n", f"\n{bad}", 1))
+    written, printed = (classify(source, it, status=1) for it in ("--out=o.jsonl", "--json"))
     rows = read("o.jsonl")
     assert [row["text"] for row in rows[:3]] == ["one,two", '"open', ""]
     for row, cause in zip(rows, ["4 cells", "quotation mark", "no url"], strict=False):
         assert cause in row["error"]
-    assert without_labels(rows[3:6]) == ROWS
-    assert [bool(row["error"]) for row in rows[6:]] == [True] + 300 * [False]
+    assert without_labels(rows[3:]) == ROWS
+    assert printed.stderr.startswith(written.stderr)
 
 
-def test_quotation_marks_between_tabs_are_text():
-    texts = ['"Hello," she said', '"Open', 'and shut"', "plain"]
-    classify(write("in.tsv", "id\ttext\n" + "".join(f"1\t{it}\n" for it in texts)), "--out=o.jsonl")
-    assert [row["text"] for row in read("o.jsonl")] == texts
+def test_an_empty_row_keeps_its_place_and_is_no_failure():
+    source = write("in.csv", as_csv([ROWS[0], dict.fromkeys(ROWS[0]), ROWS[1]]))
+    assert "3 rows read, 1 empty, 3 in" in classify(source, "--out=o.csv").stdout
+    assert [row["id"] for row in read("o.csv")] == ["007", "", "008"]
+    assert "Skipped 1: an empty row" in classify(source).stderr
 
 
-@settings(max_examples=200)
-@given(st.lists(st.text('a ,;"\n\r#'), min_size=1), st.sampled_from(",;"))
-def test_valid_csv_is_read_cell_for_cell(texts, delimiter):
-    rows = [{"url": "https://a.example/", "text": f"{it}\nhttps://b.example/,{it}"} for it in texts]
-    lines = io.StringIO(as_csv(rows, delimiter), newline="")
-    found = [row.cells for row, _ in tables.exact_rows(lines, delimiter)]
-    assert found[1:] == [list(row.values()) for row in rows]
+@pytest.mark.parametrize("name", ["in.json", "in.csv"])
+@pytest.mark.parametrize("others", [["href", "description"], ["Password"], ["time_usec"]])
+def test_no_service_is_guessed_from_the_names_of_columns(name, others):
+    rows = [{"url": ROWS[2]["url"]} | dict.fromkeys(others, "1")]
+    source = write(name, json.dumps(rows) if "json" in name else rows)
+    classify(source, "--out=o.jsonl")
+    assert without_labels(read("o.jsonl")) == rows
+    assert json.loads(classify(source, "--json").stdout)["scores"] == read("o.jsonl")[0]["scores"]
+
+
+def test_a_browsers_bookmarks_in_json_give_a_row_for_each_link():
+    tree = {"roots": {"bookmark_bar": {"children": [{"url": row["url"]} for row in ROWS]}}}
+    classify(write("Bookmarks", json.dumps(tree, indent=1)), "--out=o.csv")
+    assert [row["url"] for row in read("o.csv")] == [row["url"] for row in ROWS]
 
 
 def test_a_huge_cell_is_kept_and_an_encoding_may_show_late():
@@ -220,12 +231,13 @@ def test_a_huge_cell_is_kept_and_an_encoding_may_show_late():
     assert "longer than 10,000,000" in huge["error"]
 
 
-def test_csv_holds_no_formula():
-    cells = ["=1+1", "+cmd", "-a", "@SUM(A1)", "\t=1", " =1", "-5", "+1.5e3", -2, "a=b"]
-    rows = [{"url": "https://a.example/", "=name": cell} for cell in cells]
-    classify(write("in.jsonl", rows), "--out", "o.csv")
-    escaped = [f"'{cell}" for cell in cells[:6]] + list(map(str, cells[6:]))
-    assert [row["'=name"] for row in read("o.csv")] == escaped
+def test_the_run_says_how_many_cells_got_an_apostrophe():
+    source = write(
+        "in.jsonl", [{"url": "https://a.example/", "=name": it} for it in ("@ann", "-5")]
+    )
+    assert classify(source, "--out=o.csv").stderr.startswith("2 cells that a spreadsheet")
+    assert [row["'=name"] for row in read("o.csv")] == ["'@ann", "-5"]
+    assert classify(source, "--out=o.jsonl").stderr == ""
 
 
 def test_json_stays_valid_and_one_line_a_row():
@@ -240,10 +252,11 @@ def test_genre_keeps_matching_rows_and_shares_count_them_all():
     assert [row["id"] for row in read("o.csv")] == ["007", "009"]
     assert (outcome["rows"], outcome["written"], outcome["genres"]["official"]) == (3, 2, 1)
     assert outcome["shares"]["official"] == 1 / 3
+    assert outcome["character_shares"]["official"] == len(TERMS) / len(TERMS + RECIPE)
     assert ">official<" in Path("c.svg").read_text()
     printed = classify(source, *genres, "--json")
     assert [json.loads(line)["id"] for line in printed.stdout.splitlines()] == ["007", "009"]
-    assert re.search(r"^official +1 +33.3% +#", printed.stderr, re.MULTILINE)
+    assert re.search(r"^official +1 +33.3% +[0-9.]+% +#", printed.stderr, re.MULTILINE)
     assert "There is no genre" in classify(source, "--genre=cake", status=1).stderr
 
 
@@ -270,7 +283,7 @@ def test_an_interrupted_run_leaves_the_earlier_output(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(labelling.os, "fsync", interrupt)
+    monkeypatch.setattr(os, "fsync", interrupt)
     classify("in.csv", "--out", "o.csv", "--genre=recipe", status=1)
     assert len(read("o.csv")) == 3
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "o.csv"]
@@ -282,6 +295,9 @@ def test_a_file_that_is_cut_short_gives_what_it_has_and_says_so():
     result = classify(write("in.jsonl.zst", packed), "--out", "o.csv", status=1)
     assert "in.jsonl.zst: The compressed data is damaged or cut short." in result.stderr
     assert len(read("o.csv")) == 20
+    classify(write("whole.csv", ROWS), "--out", "o.csv")
+    assert "left as it is" in classify("in.jsonl.zst", "--out", "o.csv", status=1).stderr
+    assert without_labels(read("o.csv")) == ROWS
 
 
 @pytest.mark.parametrize(
@@ -290,8 +306,8 @@ def test_a_file_that_is_cut_short_gives_what_it_has_and_says_so():
         (["--out=o.xlsx"], "end a file's name in"),
         (["--out=o.csv", "--explain"], "does not go with --out"),
         (["--out=o.csv", "--format=csv"], "needs a folder"),
-        (["--chart=in.csv"], "end its name in"),
-        (["--chart=no/c.svg"], "no folder"),
+        (["--keep=id"], "needs --out"),
+        (["--min-score=90"], "not in the range"),
     ],
 )
 def test_options_that_cannot_work_are_refused_before_the_work(arguments, cause):
@@ -302,3 +318,56 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     result = classify(write("in.csv", ROWS), "--out=o.parquet", status=1)
     assert "uv tool install '.[parquet]'" in result.stderr
+
+
+def test_rows_and_columns_can_be_left_out():
+    source = write("in.csv", ROWS)
+    classify(source, "--exclude=recipe", "--keep=ID", "--out=o.csv")
+    assert without_labels(read("o.csv")) == [{"id": "008"}, {"id": "009"}]
+    classify(source, "--genre=recipe,forum", "--exclude=forum", "--keep=url,id", "--out=o.jsonl")
+    assert without_labels(read("o.jsonl")) == [{"url": ROWS[0]["url"], "id": "007"}]
+    assert "no 'ib' for --keep" in classify(source, "--keep=ib", "--out=o.csv", status=1).stderr
+
+
+@pytest.mark.parametrize("score", [0.01, 0.9, 1])
+def test_a_minimum_score_decides_the_genres(score):
+    classify(write("in.csv", ROWS), f"--min-score={score}", "--out=o.jsonl")
+    for row in read("o.jsonl"):
+        reaching = sorted((it for it in row["scores"].values() if it >= score), reverse=True)
+        assert [row["scores"][genre] for genre in row["genres"]] == reaching
+
+
+def test_fast_is_the_fast_taggers_way(tagger):
+    classify(write("in.csv", ROWS[:1]), "--fast", "--out=o.jsonl")
+    [row], record = read("o.jsonl"), Record.from_json(ROWS[0])
+    assert row["scores"] == Tagger.load(fast=True).tag(record).scores != tagger.tag(record).scores
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "film_genres,test_scores,native_language,std_error\n",
+        "genres,scores,language,error\nnoir,7,fr,\n",
+    ],
+)
+def test_a_table_whose_headings_are_only_like_ours_is_left_alone(content):
+    mine = write("mine.csv", content)
+    assert "left alone" in classify(write("in.csv", ROWS), "--out", mine, status=1).stderr
+    assert mine.read_text() == content
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sets a file's mode")
+@pytest.mark.parametrize(("out", "file"), [("o.csv", "o.csv"), ("out/", "out/in.csv")])
+def test_an_output_that_is_replaced_keeps_its_mode(out, file):
+    classify(write("in.csv", ROWS[:1]), "--out", out)
+    Path(file).chmod(0o640)
+    classify(write("in.csv", ROWS), "--out", out)
+    assert (len(read(file)), Path(file).stat().st_mode & 0o777) == (3, 0o640)
+
+
+def test_an_earlier_output_among_a_folders_inputs_is_not_read():
+    write("in/a.csv", ROWS)
+    for out in ("in/o.csv", "in/o.jsonl.gz", "in/labelled/"):
+        assert classify("in", "--out", out).stdout.startswith("3 rows read")
+    assert "Skipped 3: an earlier output" in classify("in").stderr
+    assert classify("in/labelled", "--out=again.csv").stdout.startswith("3 rows read")

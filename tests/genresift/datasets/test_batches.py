@@ -7,7 +7,6 @@ import sys
 import pytest
 
 import genresift
-from genresift.datasets import batches
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from tests.corpora import pages
@@ -86,8 +85,7 @@ def test_text_that_is_not_read_is_warned_of_once():
 
 
 def test_tags_are_the_same_with_more_jobs(monkeypatch):
-    monkeypatch.setattr(batches, "_BATCHES_WORTH_WORKERS", 2)
-    tagger, rows = Tagger.load(SMALL_MODEL), [*pages(3), None, {}, *ROWS]
+    tagger, rows = Tagger.load(SMALL_MODEL), [*pages(3), None, {}, *ROWS, *ROWS[2:] * 450]
     alone = list(genresift.classify(rows, tagger=tagger))
     here, tag_all = [], Tagger.tag_all
 
@@ -115,3 +113,32 @@ def test_a_forked_daemon_parses_and_tags_after_its_parent_has(tagger):
     child.kill()
     assert child.exitcode == 0
     assert tagger.tag_all(records) == expected
+
+
+def test_the_advice_for_a_frame_works():
+    polars = pytest.importorskip("polars")
+    for frame in (polars.DataFrame(ROWS), polars.LazyFrame(ROWS)):
+        with pytest.raises(TypeError, match="pass frame") as refusal:
+            genresift.classify(frame)
+        records = eval(str(refusal.value).partition("pass ")[2][:-1], {"frame": frame})
+        assert list(genresift.classify(records)) == list(genresift.classify(ROWS))
+
+
+def test_fast_is_never_asked_for_in_vain(tagger):
+    [fast] = genresift.classify(ROWS[:1], fast=True)
+    assert fast == Tagger.load(fast=True).tag(Record.from_json(ROWS[0]))
+    with pytest.raises(ValueError, match=r"Tagger\.load"):
+        genresift.classify(ROWS, tagger=tagger, fast=True)
+
+
+def test_it_works_beside_a_users_own_index_and_server(tmp_path):
+    for name in ("index", "server"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('This is not ours.')")
+    (tmp_path / "script.py").write_text(
+        "import genresift\n"
+        f"tagger = genresift.Tagger.load({str(SMALL_MODEL)!r})\n"
+        "[tagging] = genresift.classify([{'html': '<p>The tide comes in'}], tagger=tagger)\n"
+        "print(tagging.basis, tagging.error)"
+    )
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("page None\n", "")

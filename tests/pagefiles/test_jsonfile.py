@@ -1,7 +1,6 @@
 import gzip
 import json
 import lzma
-from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -9,9 +8,10 @@ from hypothesis import strategies as st
 
 from genretagger.records import Record
 from index.entries import PageCorrection, SiteCorrection
-from index.readers import jsonl
-from index.readers.items import Problem, RecordItem
-from index.readers.jsonl import read_json_values
+from index.readers.items import RecordItem
+from pagefiles import jsonfile
+from pagefiles.jsonfile import read_json_values
+from pagefiles.streams import Problem
 from tests.index.readers.reading import problems, read, records
 
 VALUES = [{"url": "https://a.example/", "title": "Café"}, {"id": 7, "text": "Tide\u2028out"}]
@@ -30,7 +30,6 @@ CLEAN = "\n".join(LINES) + "\n"
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         "\n\ufeff".join(LINES),
-        f"# saved pages\n```json\n{CLEAN}```\n",
         gzip.compress(CLEAN.encode()),
         lzma.compress(CLEAN.encode()),
         json.dumps(VALUES),
@@ -47,7 +46,7 @@ def test_every_spelling_gives_the_same_records(tmp_path, content):
     ("line", "reason"),
     [
         (b'{"url": ', "not valid JSON"),
-        (b"{", "not valid JSON"),
+        (b"```json", "not valid JSON"),
         (b"words", "not valid JSON"),
         (b"[1, 2]", "must be a JSON object"),
         (b"[]", "must be a JSON object"),
@@ -70,7 +69,7 @@ def test_a_bad_line_is_reported_and_the_rest_go_on(tmp_path, line, reason, place
 
 
 def test_a_line_past_the_limit_is_passed_over(tmp_path, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE_CHARS", 100)
+    monkeypatch.setattr(jsonfile, "MAX_LINE_CHARS", 100)
     bad, *good = read(tmp_path, "pages.jsonl", json.dumps({"text": "a" * 500}) + "\n" + CLEAN)
     assert "over 100 characters" in bad.reason
     assert [item.origin[-2:] for item in good] == [":2", ":3"]
@@ -95,16 +94,14 @@ def test_an_export_holds_corrections_and_no_links_to_fetch(tmp_path):
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-@given(window=st.integers(1, 40), texts=st.lists(st.text(), min_size=1, max_size=5))
-def test_an_array_reads_the_same_through_any_window(tmp_path_factory, indent, window, texts):
-    values = [{"text": text, "n": [-1.5e10, True, None]} for text in texts]
-    (path := tmp_path_factory.getbasetemp() / "a.json").write_text(
-        json.dumps(values, indent=indent)
-    )
-    whole = list(read_json_values(path))
-    with mock.patch.object(jsonl, "_CHUNK_CHARS", window):
-        assert list(read_json_values(path)) == whole
-    assert [found.value for found in whole] == values
+def test_an_array_is_read_in_parts_and_ends_at_its_first_fault(tmp_path, indent):
+    values = [{"text": "é😀" * (n * 37 % 900), "n": [-1.5e10, True, None]} for n in range(600)]
+    (path := tmp_path / "a.json").write_text(text := json.dumps(values, indent=indent))
+    assert [found.value for found in read_json_values(path)] == values
+    path.write_text('"n" '.join(text.rsplit('"n":', 2)))
+    *good, bad = read_json_values(path)
+    assert len(good) == 598
+    assert f"not valid JSON from line {2 + 598 * 8 if indent else 1} on" in bad.reason
 
 
 @pytest.mark.parametrize(

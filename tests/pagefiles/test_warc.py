@@ -8,17 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index.readers import warc
 from index.readers.sources import read_source
 from tests.index.fetch.site import Site, answer, page, redirect
-from tests.index.readers.reading import problems, read, records
+from tests.index.readers.reading import problems, read, records, skipped
 
 
-def response(path, body, headers=""):
+def response(path, body, headers="", warc_headers=""):
     block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{headers}\r\n".encode() + body
     head = (
         f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: https://a.example/{path}\r\n"
-        f"WARC-Date: 2020-01-02T03:04:05Z\r\n"
+        f"WARC-Date: 2020-01-02T03:04:05Z\r\n{warc_headers}"
         f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"
     )
     return head.encode() + block + b"\r\n\r\n"
@@ -75,9 +74,8 @@ def test_a_body_that_is_still_encoded_is_decoded(tmp_path_factory, name, pack, w
     assert records(read(tmp_path_factory.getbasetemp(), "a.warc", archive))[0].html == html
 
 
-def test_a_bad_response_does_not_end_the_archive(tmp_path, monkeypatch):
-    monkeypatch.setattr(warc, "MAX_DOCUMENT_BYTES", 100_000)
-    archive = response("bomb", gzip.compress(b"a" * 10**7), "Content-Encoding: gzip\r\n")
+def test_a_bad_response_does_not_end_the_archive(tmp_path):
+    archive = response("bomb", gzip.compress(b"a" * 51_000_000), "Content-Encoding: gzip\r\n")
     archive += response(
         "torn", gzip.compress(b"<p>torn")[:10] + b"\xff" * 20, "Content-Encoding: gzip\r\n"
     )
@@ -95,3 +93,28 @@ def test_a_cut_archive_gives_its_whole_pages_and_no_half_page(tmp_path, pack):
     assert [page.html for page in records(items[:19])] == texts[:19]
     assert len(problems(items)) == len(items[19:]) > 0
     assert "cut short" in problems(items)[0]
+
+
+def test_records_that_are_parted_carelessly_are_all_read(tmp_path):
+    whole = response("a", b"<p>Tide")
+    items = read(tmp_path, "a.warc", whole[:-2] * 3)
+    assert (len(records(items)), skipped(items)) == (3, [])
+    items = read(tmp_path, "a.warc", whole[:-4] + b"s\r\n\r\n" + whole * 2)
+    assert len(records(items)) == 3
+    assert skipped(items) == ["a few bytes past the length that their record states"]
+
+
+def test_what_the_crawler_says_of_a_response_is_heeded(tmp_path):
+    found = "WARC-Identified-Payload-Type: {}\r\n".format
+    misnamed = response("d", b"<p>Tide", "", found("text/html")).replace(
+        b"l\r\n\r\n<", b"x\r\n\r\n<"
+    )
+    archive = response("a", b"%PDF-1.4", "", "WARC-Truncated: length\r\n") + response("b", b"")
+    items = read(
+        tmp_path, "a.warc", archive + response("c", b"GIF", "", found("image/gif")) + misnamed
+    )
+    assert [page.html for page in records(items)] == ["<p>Tide"]
+    for reason, words in zip(
+        skipped(items), ["cut short", "without text", "not a page"], strict=True
+    ):
+        assert words in reason

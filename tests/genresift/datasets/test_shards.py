@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from genresift.datasets import shards
 from tests.genresift.datasets.samples import (
     ROWS,
     SMALL_MODEL,
@@ -19,6 +18,7 @@ from tests.genresift.datasets.samples import (
     without_labels,
     write,
 )
+from tests.genresift.running import run
 
 
 def outputs(folder="out"):
@@ -32,7 +32,7 @@ def inodes():
 
 
 @pytest.fixture(autouse=True)
-def _inputs(_quick_start):
+def _inputs(_scratch):
     write("in/2023/part.csv", ROWS[:1])
     write("in/2024/part.csv", ROWS[1:2])
     write("in/2024/more.json.gz", gzip.compress(as_jsonl(ROWS[2:]).encode()))
@@ -58,19 +58,18 @@ def test_inputs_that_would_share_an_output_do_not():
     assert outputs() == {"part.jsonl": ["007"], "part-2.jsonl": ["009"], "part-3.jsonl": ["008"]}
 
 
-@pytest.mark.parametrize("step", ["write_labelled", "write_receipt"])
-def test_a_stopped_run_resumes_and_counts_everything(monkeypatch, step):
+@pytest.mark.parametrize("stop", ["more.jsonl.gz.receipt", "more.jsonl.gz"])
+def test_a_stopped_run_resumes_and_counts_everything(monkeypatch, stop):
     whole = classify("in", "--out", "whole", "--json").stdout
-    real, calls = getattr(shards, step), []
+    replace = Path.replace
 
-    def stop_after_the_second(*arguments):
-        calls.append(real(*arguments))
-        if len(calls) == 2:
+    def stop_before(draft, target):
+        if target.name == stop:
             raise KeyboardInterrupt
-        return calls[-1]
+        return replace(draft, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(shards, step, stop_after_the_second)
+        patch.setattr(Path, "replace", stop_before)
         classify("in", "--out", "out", status=1)
     before = inodes()
     assert list(before) == ["2023/part.csv"]
@@ -94,6 +93,7 @@ def test_no_row_is_doubled_when_the_inputs_are_named_otherwise_or_have_moved():
     before = inodes()
     assert len(before) == 3
     Path("in").rename("moved")
+    Path("moved/2024/part.csv").rename("moved/2024/renamed.csv")
     classify("moved", "--out", "out")
     assert inodes() == before
     write("moved/2023/part.csv", ROWS[1:])
@@ -104,7 +104,10 @@ def test_no_row_is_doubled_when_the_inputs_are_named_otherwise_or_have_moved():
 
 @pytest.mark.parametrize(
     "option",
-    ["--genre=faq", "--text-field=id", "--prefix=x", "--format=csv", f"--model={SMALL_MODEL}"],
+    [
+        *("--genre=faq", "--exclude=faq", "--min-score=0.5", "--keep=id", "--text-field=id"),
+        *("--prefix=x", "--format=csv", "--fast", f"--model={SMALL_MODEL}"),
+    ],
 )
 def test_a_folder_is_not_resumed_with_other_options_or_another_model(option):
     classify("in/2023", "--out", "out")
@@ -156,3 +159,28 @@ def test_one_run_at_a_time_writes_to_a_folder():
 
 def test_an_address_is_no_shard():
     assert "need a file as --out" in classify("a.example/b", "--out", "out", status=1).stderr
+
+
+def test_an_emptied_output_is_done_again_and_one_whose_input_is_gone_is_named():
+    classify("in", "--out", "out")
+    Path("out/2023/part.csv").write_bytes(b"")
+    Path("in/2024/part.csv").unlink()
+    result = classify("in", "--out", "out")
+    assert f"{Path('out/2024/part.csv')} stays, but its input" in result.stderr
+    assert outputs() == ALL
+
+
+def test_a_run_keeps_the_own_genres_that_it_began_with(data_folder):
+    def trusted(folder):
+        classify("in", "--out", folder, "--format=jsonl")
+        return ["trusted" in read(it)[0]["genres"] for it in sorted(Path(folder).glob("*/*.jsonl"))]
+
+    assert run("genres", "add", "trusted", "--by-hand").exit_code == 0
+    assert run("corrections", "set", "--site", "a.example", "trusted").exit_code == 0
+    stored = {it: it.read_bytes() for it in data_folder.glob("*.sqlite")}
+    assert trusted("out") == [True, False, True]
+    assert stored == {it: it.read_bytes() for it in data_folder.glob("*.sqlite")} != {}
+    assert run("corrections", "set", "--site", "b.example", "trusted").exit_code == 0
+    Path("out/2024/more.jsonl").unlink()
+    assert trusted("out") == [True, False, True]
+    assert trusted("new") == [True, True, True]
