@@ -67,7 +67,7 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         self._read_only: set[sqlite3.Connection] = set()
         self._connecting = threading.Lock()
-        self._mode = "ro" if read_only else "rw"
+        self._query_only = read_only
         try:
             if not read_only:
                 self._prepare()
@@ -243,8 +243,7 @@ class Database:
                 return None
             raise
 
-    def _connect(self, options: str = "") -> sqlite3.Connection:
-        options = options or f"mode={self._mode}"
+    def _connect(self, options: str = "mode=rw") -> sqlite3.Connection:
         db = sqlite3.connect(
             f"file:{quote(os.fsencode(self.path), safe='')}?{options}",
             uri=True,
@@ -255,8 +254,10 @@ class Database:
         try:
             for setting in _SETTINGS:
                 db.execute(f"PRAGMA {setting}")
-            if self._mode == "ro" and self._format(db) == 2:
-                migration.overlay_format_2(db)
+            if self._query_only:  # A file opened with mode=ro would leave its log's files behind.
+                if self._format(db) == 2:
+                    migration.overlay_format_2(db)
+                db.execute("PRAGMA query_only = ON")
         except (sqlite3.Error, StoreError):
             db.close()
             raise

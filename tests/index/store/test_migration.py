@@ -128,6 +128,7 @@ def test_own_genres_are_read_without_migrating(store_of, name, genres):
     snapshot = read_snapshot(store.parent)
     tagging = snapshot.apply(Tagging.empty(None, "https://clips.example/a", [], "url"))
     assert (tagging.genres, store.read_bytes()) == (genres, before)
+    assert list(store.parent.iterdir()) == [store]
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-2"])
