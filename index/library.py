@@ -34,7 +34,8 @@ from index.store import corrections, pages
 
 if TYPE_CHECKING:
     from index.ingest.intake import Intake
-    from index.readers.items import Problem, RecordItem
+    from index.readers.items import RecordItem
+    from pagefiles.streams import Problem
 
 _PAGES_AT_ONCE = 500
 

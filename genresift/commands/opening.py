@@ -9,7 +9,6 @@ from genresift.terminal import progress_bar, warn
 
 if TYPE_CHECKING:
     from genretagger.own.snapshot import Snapshot
-    from genretagger.tagger import Tagger
     from index.library import Library
     from index.storage import Storage
 
@@ -37,12 +36,6 @@ def load_own_genres() -> "Snapshot":
     except StoreError as error:
         warn(f"Any genres of your own are left out. {error}")
         return Snapshot()
-
-
-def load_tagger(model: Path | None) -> "Tagger":  # SHIM
-    from genretagger.tagger import Tagger
-
-    return load_own_genres().tagger(Tagger.load(model))
 
 
 def catch_up_own_genres(library: "Library", jobs: int, beyond_needed: int | None = None) -> None:

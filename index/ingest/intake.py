@@ -13,9 +13,10 @@ from index.entries import Added, Entry, GenreEntry, Lens, page_key
 from index.errors import ForgottenError
 from index.fetch.fetcher import Fetched, Fetcher, FetchSettings, Known, SavedPages, Unfetched
 from index.ingest.stream import Result, add_stream
-from index.readers.items import EntryItem, Item, Problem, RecordItem, Skipped
+from index.readers.items import EntryItem, Item, RecordItem
 from index.store import pages
 from index.store.database import Database
+from pagefiles.streams import Problem, Skipped
 
 REMOVED = "removed before (name it by itself, or use --include-removed)"
 
