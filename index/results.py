@@ -6,7 +6,6 @@ from typing import Any
 
 from genretagger.tagging import Tagging
 from index.entries import Details
-from index.entries import Outcome as Outcome  # SHIM
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """P@10 with and without the filter (Vidulin et al.'s Tables 6 and 7), and finding a page again."""
 
-import csv
-import io
 import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +15,10 @@ from genresift.evaluation.charts import Chart, dot_chart
 from genresift.evaluation.metrics import interval, resampled
 from genresift.evaluation.report import Section, figures
 from index.library import Library
-from index.readers.streams import decode_text
 from index.results import Hit, SavedPage
 from index.search.query import MAX_LIMIT
+from pagefiles.csvfile import CsvFile, CsvRow
+from pagefiles.streams import decode_text
 
 _JUDGEMENT = re.compile(r"([^\s,;]+)[\s,;]+[^\s,;]+[\s,;]+(\S+?)[\s,;]+(-?\d+)")
 
@@ -68,26 +68,18 @@ def read_known_items(path: Path) -> list[KnownItem]:
 def _read_table(
     path: Path, required: tuple[str, ...], optional: tuple[str, ...] = ()
 ) -> list[list[str]]:
-    text = decode_text(path.read_bytes())
-    for delimiter in "\t,;|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
-        rows = ([cell.strip() for cell in row] for row in reader)
-        for row in rows:
-            headings = [cell.lower() for cell in row]
-            if set(required) <= set(headings):
-                named = (dict(zip(headings, row, strict=False)) for row in rows if any(row))
-                return [
-                    _cells(row, required, optional, f"{path}:{reader.line_num}") for row in named
-                ]
-    raise UserError(f"{path} needs a header with the columns {', '.join(required)}.")
-
-
-def _cells(
-    row: dict[str, str], required: tuple[str, ...], optional: tuple[str, ...], origin: str
-) -> list[str]:
-    if empty := [name for name in required if not row.get(name)]:
-        raise UserError(f"{origin}: The {empty[0]} is missing.")
-    return [row.get(name, "") for name in required + optional]
+    table = CsvFile(str(path), partial(path.open, "rb"), headings=required)
+    if not set(required) <= {name.strip().lower() for name in table.names}:
+        raise UserError(f"{path} needs a header with the columns {', '.join(required)}.")
+    rows = []
+    for row in table.rows():
+        if isinstance(row, CsvRow) and any(row.cells.values()):
+            cells = {name.strip().lower(): cell.strip() for name, cell in row.cells.items()}
+            empty = [name for name in required if not cells.get(name)]
+            if fault := row.fault or (empty and f"The {empty[0]} is missing."):
+                raise UserError(f"{path}:{row.line}: {fault}")
+            rows.append([cells.get(name, "") for name in required + optional])
+    return rows
 
 
 def _read_qrels(path: Path) -> defaultdict[str, dict[str, int]]:

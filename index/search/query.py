@@ -103,7 +103,6 @@ class Options:
     relax: bool = False
     match: Match = "auto"
     sort: Sort = "relevance"
-    closest: bool = False  # SHIM
 
     def __post_init__(self) -> None:
         if not 0 <= self.limit <= MAX_LIMIT or self.offset < 0:

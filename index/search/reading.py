@@ -1,5 +1,0 @@
-"""Moved to `saved`."""
-
-from index.search.saved import saved_page
-
-__all__ = ["saved_page"]
