@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import os
-import re
 import shutil
 import subprocess
 import zipfile
@@ -19,7 +18,6 @@ from genrebase.errors import UserError
 XPI = "genresift.xpi"
 """The file for Firefox, inside the unpacked folder."""
 
-_ADDRESS = "background/address.js"
 # Lists what was written, so that an update can tell its own files from the user's.
 _RECEIPT = ".genresift-files.json"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -32,8 +30,6 @@ def write_unpacked(folder: Path, port: int | None = None) -> None:
         # By the time, the extension tells whether this or an address in its options is the newer.
         server = {"address": f"http://localhost:{port}", "written": datetime.now(UTC).isoformat()}
         files["server.json"] = json.dumps(server).encode()
-    if port and _ADDRESS in files:
-        files[_ADDRESS] = re.sub(rb"localhost:\d+", b"localhost:%d" % port, files[_ADDRESS])
     files[XPI] = _zipped_for("firefox", files)
     with _explaining_failure(folder):
         untouched = _untouched_files(folder)
