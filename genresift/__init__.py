@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 __all__ = ["Library", "Record", "Tagger", "Tagging", "classify"]
 
 if TYPE_CHECKING:
-    from genresift.classifying import classify
+    from genresift.datasets.batches import classify
     from genretagger.records import Record
     from genretagger.tagger import Tagger
     from genretagger.tagging import Tagging
@@ -23,7 +23,7 @@ else:
         "Record": "genretagger.records",
         "Tagger": "genretagger.tagger",
         "Tagging": "genretagger.tagging",
-        "classify": "genresift.classifying",
+        "classify": "genresift.datasets.batches",
     }
 
     def __getattr__(name: str) -> object:

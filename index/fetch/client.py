@@ -22,8 +22,7 @@ from socksio import SOCKSError
 from genrebase.errors import RecordError, UserError
 from index.fetch.links import AGENT
 from index.privacy import is_public_host
-from index.readers.limits import MAX_DOCUMENT_BYTES
-from index.readers.streams import check_size, read_within
+from pagefiles.streams import MAX_DOCUMENT_BYTES, check_size, read_within
 
 _CONNECT_SECONDS = 10
 _MEDIA = ("image/", "video/", "audio/", "font/")

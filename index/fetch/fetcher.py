@@ -18,14 +18,20 @@ from index.fetch.client import Client, GoneError, PrivateAddressError, Response
 from index.fetch.links import NOFOLLOW_TAG, Outlinks, outlinks, robots_rules, same_site
 from index.fetch.visitor import SkipError, Visitor, authority_of
 from index.privacy import is_public_address
-from index.readers import feeds, sitemaps
-from index.readers.documents import response_record
-from index.readers.items import NOT_A_DOCUMENT, Item, LinkKind, Problem, RecordItem, Skipped
-from index.readers.limits import MAX_DOCUMENT_BYTES
-from index.readers.links import Link, link_items
-from index.readers.lists import list_items
-from index.readers.streams import decode, explaining_failures, guarded, read_within, unpacked
-from index.readers.text import TextFile
+from index.readers import lists
+from index.readers.items import NOT_A_DOCUMENT, Item, Link, LinkKind, RecordItem, link_items
+from pagefiles.documents import response_record
+from pagefiles.streams import (
+    MAX_DOCUMENT_BYTES,
+    Problem,
+    Skipped,
+    decode,
+    decode_text,
+    explaining_failures,
+    guarded,
+    read_within,
+    unpacked,
+)
 
 PAST_PAGE_LIMIT = "past the limit of --max-pages"
 PAST_DEPTH_LIMIT = "past the limit of --depth"
@@ -359,13 +365,13 @@ def _listed_links(response: Response) -> Iterator[Item] | None:
     with explaining_failures():
         head, stream = unpacked(io.BytesIO(response.body))
         opening = decode(head)
-        if sitemaps.is_sitemap(opening):
+        if lists.is_sitemap(opening):
             text = decode(read_within(stream, MAX_DOCUMENT_BYTES))
-            return sitemaps.sitemap_items(response.url, text)
-        if feeds.is_feed(opening):
+            return lists.sitemap_items(response.url, text)
+        if lists.is_feed(opening):
             text = decode(read_within(stream, MAX_DOCUMENT_BYTES))
-            return feeds.feed_items(response.url, text, "mapped", base=response.url)
-        if sitemaps.is_text_sitemap(opening):
-            lines = TextFile(read_within(stream, MAX_DOCUMENT_BYTES)).lines()
-            return list_items(response.url, lines, "mapped")
+            return lists.feed_items(response.url, text, "mapped", base=response.url)
+        if lists.is_text_sitemap(opening):
+            lines = decode_text(read_within(stream, MAX_DOCUMENT_BYTES)).splitlines()
+            return lists.list_items(response.url, lines, "mapped")
     return None

@@ -20,8 +20,8 @@ from genrebase.isolation import run_isolated
 from index.fetch.client import Client, GoneError, Response, UnreachableError
 from index.fetch.links import AGENT, absolute_url
 from index.privacy import is_public_address
-from index.readers.documents import is_html
-from index.readers.streams import decode
+from pagefiles.documents import is_html
+from pagefiles.streams import decode
 
 _MAX_REDIRECTS = 10
 _MAX_REFRESH_SECONDS = 10

@@ -13,6 +13,7 @@ SCRIPT = """
 import genresift
 record = {"url": "https://a.example/", "html": "<p>The tide comes in."}
 print(genresift.Tagger.load().tag(genresift.Record(**record)).basis)
+print(*(tagging.basis for tagging in genresift.classify([record])))
 from genresift import Library
 """
 
@@ -24,7 +25,7 @@ def test_tagging_works_beside_modules_named_like_ours_and_library_names_the_caus
         path.write_text("raise SystemExit('The module of the user was run.')")
     (tmp_path / "script.py").write_text(SCRIPT)
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
-    assert done.stdout.split() == ["page"], done.stderr
+    assert done.stdout.split() == ["page", "page"], done.stderr
     assert f"{tmp_path / own} hides" in done.stderr.splitlines()[-1]
 
 

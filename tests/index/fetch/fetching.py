@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from genretagger.records import Record
 from index.fetch.fetcher import Fetcher, FetchSettings, Known, Unfetched
-from index.readers.items import Problem, RecordItem
+from index.readers.items import RecordItem
+from pagefiles.streams import Problem
 from tests.index.fetch.site import PUBLIC
 
 

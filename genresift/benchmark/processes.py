@@ -1,3 +1,0 @@
-from genresift.benchmark.measures import Run, run
-
-__all__ = ["Run", "run"]

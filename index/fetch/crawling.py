@@ -1,3 +1,0 @@
-from index.fetch.links import outlinks, robots_rules
-
-__all__ = ["outlinks", "robots_rules"]

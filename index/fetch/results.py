@@ -1,3 +1,0 @@
-from index.fetch.fetcher import Fetched, Known, Unfetched
-
-__all__ = ["Fetched", "Known", "Unfetched"]

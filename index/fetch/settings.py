@@ -1,3 +1,0 @@
-from index.fetch.fetcher import FetchSettings
-
-__all__ = ["FetchSettings"]
