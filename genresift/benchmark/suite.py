@@ -32,9 +32,9 @@ from genresift.benchmark.measures import (
     worker_megabytes,
 )
 from genresift.benchmark.workload import Document, Question
+from genresift.commands.labelled import labelled
 from genretagger.records import Record
 from genretagger.tagger import Tagger
-from genretagger.training.examples import Example
 from index.library import Library
 
 _SAMPLE_PAGES = 2000
@@ -44,7 +44,17 @@ _CROWD_MIX = {"search": 6, "annotate": 3, "save": 1}
 
 
 @dataclass(frozen=True)
-class Sizes:
+class Options:
+    """The command's options, which its help describes."""
+
+    corpus: tuple[Path, ...]
+    pages: int | None
+    texts: Path | None
+    results: Path | None
+    test: Path | None
+    train: tuple[Path, ...]
+    fasttext: Path | None
+    baseline: str | None
     queries: int
     growth: int
     scale: int
@@ -54,31 +64,17 @@ class Sizes:
     rows: int
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """What some parts take besides the pages. `baseline` is the Python of another installation."""
-
-    texts: list[Record]
-    results: list[Record]
-    train: list[Example]
-    test: list[Example]
-    fasttext: Path | None
-    baseline: str | None
-
-
 class Suite:
-    def __init__(
-        self, scratch: Path, pages: Iterable[Record], inputs: Inputs, sizes: Sizes
-    ) -> None:
-        self._inputs = inputs
-        self._pythons = [sys.executable, *filter(None, [inputs.baseline])]
+    def __init__(self, scratch: Path, options: Options) -> None:
+        self._options = options
+        self._pythons = [sys.executable, *filter(None, [options.baseline])]
         self._scratch = scratch
-        self._sizes = sizes
         self._tagger = Tagger.load(None)
         self._corpus = scratch / "corpus.jsonl"
         self._library = scratch / "library"
         self._empty = scratch / "empty"
         self._open = ExitStack()
+        pages = workload.having("html", options.corpus, options.pages)
         self.page_count = workload.write_records(self._corpus, pages)
         if not self.page_count:
             raise UserError("The corpus holds no HTML pages.")
@@ -88,16 +84,17 @@ class Suite:
 
     def tagging(self) -> Iterator[Figure]:
         yield from tagging.page_figures(self._tagger, workload.read_records(self._corpus))
-        if self._inputs.texts:
-            yield from tagging.transformer_figures(self._tagger, self._inputs.texts[:100])
+        if texts := list(workload.having("text", [self._options.texts], 100)):
+            yield from tagging.transformer_figures(self._tagger, texts)
 
     def crawl(self) -> Iterator[Figure]:
-        path = self._inputs.fasttext or self._scratch / "fasttext.bin"
-        if not self._inputs.test or not (self._inputs.train or path.exists()):
+        path = self._options.fasttext or self._scratch / "fasttext.bin"
+        if not self._options.test or not (self._options.train or path.exists()):
             raise UserError("The part crawl needs --test, and --train or a model for --fasttext.")
         if not path.exists():
-            tagging.train_fasttext(self._inputs.train, path, self._scratch)
-        yield from tagging.fasttext_figures(path, self._inputs.test)
+            examples = [example for file in self._options.train for example in labelled(file)]
+            tagging.train_fasttext(examples, path, self._scratch)
+        yield from tagging.fasttext_figures(path, labelled(self._options.test))
 
     def add(self) -> Iterator[Figure]:
         ours = self.page_count / self._added.seconds
@@ -121,17 +118,14 @@ class Suite:
             yield Figure(f"{engine.name}, 95th percentile", p95(times), "ms")
             ratio = p95(times) / p95(ours) if p95(ours) else None
             yield Figure(f"our speed against {engine.name}", ratio, "x")
-        served, _ = _search_times(self._library, self._questions)
-        yield Figure("GET /search through HTTP, 95th percentile", p95(served), "ms")
+        yield from _through_http(self._library, "through HTTP", self._questions)
 
     def scale(self) -> Iterator[Figure]:
-        paths = {"plain": [question.path() for question in self._questions]}
-        for kind, queries in workload.hard_queries(self._documents, self._sizes.queries).items():
-            paths[kind] = ["/search?" + urlencode({"q": query}) for query in queries]
-        for count in (self._sizes.scale // 100, self._sizes.scale):
+        hard = workload.hard_queries(self._documents, self._options.queries)
+        for count in (self._options.scale // 100, self._options.scale):
             folder = self._scratch / f"scale-{count}"
             workload.enlarge(self._library, folder, self._tagger, count)
-            yield from _kinds_of_query(folder, f"{count:,} pages", paths)
+            yield from _through_http(folder, f"{count:,} pages", self._questions, **hard)
 
     def annotate(self) -> Iterator[Figure]:
         bodies = [{"results": [it.to_json() for it in ten]} for ten in self._result_pages]
@@ -158,9 +152,8 @@ class Suite:
         # Each page of results is followed by a whole page, so that a worker gets both kinds.
         mixed = ([*ten, page] for ten, page in zip(self._result_pages, itertools.cycle(pages)))
         workload.write_records(path, itertools.chain.from_iterable(mixed))
-        done = run(
-            self._empty, "classify", str(path), "--json", "--jobs=2", memory=worker_megabytes
-        )
+        command = ("classify", str(path), "--json", "--jobs=2")
+        done = run(self._empty, *command, memory=worker_megabytes)
         yield Figure("a further worker's own memory", done.megabytes, "MB")
 
     def start(self) -> Iterator[Figure]:
@@ -178,21 +171,17 @@ class Suite:
         yield Figure("serve to first hits, median", statistics.median(starts), "s")
 
     def growth(self) -> Iterator[Figure]:
-        folder, large = self._scratch / "growing", self._sizes.growth
+        folder, large = self._scratch / "growing", self._options.growth
         per_page, memory, questions = [], [], list[Question]()
         for numbers in (range(large // 10), range(large // 10, large)):
             added = run(folder, "add", str(self._recombined(numbers)), "--jobs", "2")
             questions = questions or self._ask_about(workload.documents(folder, self._tagger, 1000))
-            times, server = _search_times(folder, questions)
             per_page.append(1000 * added.seconds / len(numbers))
             memory.append(added.megabytes)
             size = f"{numbers.stop:,} pages"
             yield Figure(f"add, up to {size}", per_page[-1], "ms/page")
             yield Figure(f"add's memory with its workers, up to {size}", added.megabytes, "MB")
-            yield Figure(f"GET /search, 95th percentile, {size}", p95(times), "ms")
-            yield Figure(f"server's memory, {size}", server, "MB")
-        first = _first_answer(folder, questions[0].path())
-        yield Figure(f"serve to first hits, {size}", first, "s")
+            yield from _through_http(folder, size, questions)
         removed = run(folder, "remove", workload.address(large // 2))
         yield Figure(f"remove one page, {size}", removed.seconds, "s")
         yield Figure("growth of add's time per page", per_page[1] / per_page[0], "x")
@@ -200,8 +189,10 @@ class Suite:
         yield Figure("growth of add's memory", ratio, "x")
 
     def clients(self) -> Iterator[Figure]:
-        crowd = _Crowd(self._sizes.clients, self._sizes.seconds, self._documents, self._questions)
-        numbers = range(round(50 * self._sizes.seconds))
+        crowd = _Crowd(
+            self._options.clients, self._options.seconds, self._documents, self._questions
+        )
+        numbers = range(round(50 * self._options.seconds))
         yield from crowd.measure(self._library, self._recombined(numbers), len(numbers))
 
     def kills(self) -> Iterator[Figure]:
@@ -209,17 +200,19 @@ class Suite:
             yield Figure("faults after kills", None, "")
             return
         trial = Trial(self._scratch / "kills", seed=0)
-        faults = {fault for _ in range(self._sizes.kills) for fault in trial.kill_one()}
+        faults = {fault for _ in range(self._options.kills) for fault in trial.kill_one()}
         yield Figure("writes acknowledged by killed processes", trial.acknowledged, "")
-        yield Figure(f"faults after {self._sizes.kills:,} kills", len(faults), "")
+        yield Figure(f"faults after {self._options.kills:,} kills", len(faults), "")
 
     def datasets(self) -> Iterator[Figure]:
         require("parquet")
         require("dask")
         from genresift.benchmark.datasets import data_set_figures
 
-        texts = self._inputs.texts or list(workload.as_texts(self._corpus, self._sizes.rows))
-        yield from data_set_figures(self._scratch / "sets", self._tagger, texts, self._sizes.rows)
+        rows = self._options.rows
+        texts = list(workload.having("text", [self._options.texts], rows))
+        texts = texts or list(workload.as_texts(self._corpus, rows))
+        yield from data_set_figures(self._scratch / "sets", self._tagger, texts, rows)
 
     @cached_property
     def _added(self) -> Run:
@@ -237,7 +230,8 @@ class Suite:
     @cached_property
     def _result_pages(self) -> list[list[Record]]:
         """Return tens of results: those that were given, or else ones made from the pages."""
-        rng, given, count = random.Random(0), self._inputs.results, self._sizes.queries
+        rng, count = random.Random(0), self._options.queries
+        given = list(workload.having("url", [self._options.results]))
         if tens := [given[start : start + 10] for start in range(0, len(given) - 9, 10)]:
             return rng.sample(tens, min(count, len(tens)))
         return [workload.ten_results(self._documents, rng) for _ in range(count)]
@@ -247,7 +241,7 @@ class Suite:
         return self._build(peers.Whoosh)
 
     def _ask_about(self, documents: list[Document]) -> list[Question]:
-        if questions := workload.questions(documents, self._sizes.queries):
+        if questions := workload.questions(documents, self._options.queries):
             return questions
         raise UserError("No page has both a genre and English words to search for.")
 
@@ -329,8 +323,13 @@ def _compared(name: str, values: Iterable[float | None], unit: str) -> Iterator[
         yield Figure(f"{name}, baseline over ours", ours and theirs and theirs / ours, "x")
 
 
-def _kinds_of_query(folder: Path, size: str, paths: dict[str, list[str]]) -> Iterator[Figure]:
-    """Time each kind of query through HTTP."""
+def _through_http(
+    folder: Path, size: str, questions: list[Question], **others: list[str]
+) -> Iterator[Figure]:
+    """Time the questions on a server, and any other kinds of query."""
+    paths = {"plain": [question.path() for question in questions]}
+    for kind, queries in others.items():
+        paths[kind] = ["/search?" + urlencode({"q": query}) for query in queries]
     started = time.perf_counter()
     with serving(folder) as client:
         client.ask(paths["plain"][0])
@@ -341,15 +340,6 @@ def _kinds_of_query(folder: Path, size: str, paths: dict[str, list[str]]) -> Ite
             yield Figure(f"{kind} queries, median, {size}", statistics.median(times), "ms")
             yield Figure(f"{kind} queries, 95th percentile, {size}", p95(times), "ms")
         yield Figure(f"server's memory, {size}", peak_megabytes(client.pid), "MB")
-
-
-def _search_times(folder: Path, questions: list[Question]) -> tuple[list[float], float | None]:
-    """Time each question through HTTP, and return the server's peak memory too."""
-    with serving(folder) as client:
-        client.warm_up()
-        client.ask(questions[0].path())
-        times = milliseconds(client.ask, [question.path() for question in questions])
-        return times, peak_megabytes(client.pid)
 
 
 def _first_answer(folder: Path, path: str) -> float:

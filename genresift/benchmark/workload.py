@@ -23,6 +23,8 @@ from index.engine.indexer import Indexer
 from index.ingest.captures import Capture, Prepared
 from index.ingest.writer import Writer
 from index.library import Library
+from index.readers.items import RecordItem
+from index.readers.sources import read_source
 from index.store import copies
 from index.store import pages as stored
 from index.store.database import Database
@@ -48,6 +50,13 @@ class Question(NamedTuple):
 
     def path(self) -> str:
         return "/search?" + urlencode({"q": " ".join(self.words), "genre": self.genre})
+
+
+def having(field: str, sources: Iterable[Path | None], most: int | None = None) -> Iterator[Record]:
+    """Read the records that have this field, as `add` would."""
+    items = (item for source in sources if source for item in read_source(str(source)))
+    records = (item.record for item in items if isinstance(item, RecordItem))
+    return islice((record for record in records if getattr(record, field)), most)
 
 
 def write_records(path: Path, records: Iterable[Record]) -> int:

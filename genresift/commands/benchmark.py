@@ -1,12 +1,11 @@
 """`genresift benchmark`"""
 
-import itertools
 import os
 import platform
 import tempfile
-from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -58,19 +57,7 @@ _count = click.IntRange(min=1)
 @click.option("--seconds", type=_count, default=60, help="How long the clients go on.")
 @click.option("--kills", type=_count, default=1000, help="Processes to kill at their work.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per figure.")
-def benchmark(
-    corpus: tuple[Path, ...],
-    only: tuple[str, ...],
-    pages: int | None,
-    texts: Path | None,
-    results: Path | None,
-    test: Path | None,
-    train: tuple[Path, ...],
-    fasttext: Path | None,
-    baseline: str | None,
-    as_json: bool,
-    **sizes: int,
-) -> None:
+def benchmark(only: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Measure speed and memory beside other libraries, in a scratch folder.
 
     CORPUS is files or folders of HTML pages, or of records that hold them. Run it on an idle
@@ -82,28 +69,11 @@ def benchmark(
       genresift benchmark pages.jsonl --pages 500 --only add --only search
     """
     require("bench")
-    from genresift.benchmark.suite import Inputs, Sizes, Suite
-    from genresift.commands.labelled import labelled
-    from genretagger.records import Record
-    from index.readers.items import RecordItem
-    from index.readers.sources import read_source
+    from genresift.benchmark.suite import Options, Suite
 
-    def read(sources: Iterable[Path | None], field: str, limit: int | None) -> Iterator[Record]:
-        items = itertools.chain.from_iterable(read_source(str(it)) for it in sources if it)
-        records = (item.record for item in items if isinstance(item, RecordItem))
-        return itertools.islice((record for record in records if getattr(record, field)), limit)
-
-    inputs = Inputs(
-        texts=list(read([texts], "text", sizes["rows"])),
-        results=list(read([results], "url", None)),
-        train=[example for path in train for example in labelled(path)],
-        test=labelled(test) if test else [],
-        fasttext=fasttext,
-        baseline=baseline,
-    )
     with (
         tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch,
-        closing(Suite(Path(scratch), read(corpus, "html", pages), inputs, Sizes(**sizes))) as suite,
+        closing(Suite(Path(scratch), Options(**options))) as suite,
     ):
         machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
         warn(f"{suite.page_count:,} pages; {machine}, Python {platform.python_version()}")
