@@ -189,10 +189,9 @@ class Suite:
         yield Figure("growth of add's memory", ratio, "x")
 
     def clients(self) -> Iterator[Figure]:
-        crowd = _Crowd(
-            self._options.clients, self._options.seconds, self._documents, self._questions
-        )
-        numbers = range(round(50 * self._options.seconds))
+        clients, seconds = self._options.clients, self._options.seconds
+        crowd = _Crowd(clients, seconds, self._documents, self._questions)
+        numbers = range(round(50 * seconds))
         yield from crowd.measure(self._library, self._recombined(numbers), len(numbers))
 
     def kills(self) -> Iterator[Figure]:
