@@ -18,7 +18,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import cast
 
-from genrebase.addresses import near_key
 from genresift.exporting import save_entries
 from genretagger.corrections import PageCorrection
 from genretagger.genres import GenreList
@@ -26,7 +25,7 @@ from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index.engine import indexer
-from index.entries import Added, page_key
+from index.entries import Added
 from index.library import Library
 
 _SITES = 8
@@ -183,8 +182,7 @@ class Trial:
         for record in library.export():
             if isinstance(record, Record) and record.text:
                 hits = library.search(f'"{record.text}"', limit=100).hits
-                # Pages with the same text under near addresses are one hit.
-                if near_key(page_key(record)) not in [near_key(hit.key) for hit in hits]:
+                if record.url not in [url for hit in hits for url in (hit.key, *hit.also_at)]:
                     faults.append(f"{record.text} is not found")
         return faults
 

@@ -27,7 +27,7 @@ from index.store.database import Database, savepoint
 
 _BATCH_ENTRIES = 50
 _BATCH_CHARACTERS = 4_000_000
-_BATCH_SECONDS = 0.1
+_BATCH_SECONDS = 0.25
 _BATCHES_PER_JOB = 2
 
 Item = TypeVar("Item")
@@ -100,9 +100,9 @@ def _start(
             and needs_preparing(db, work)
             and not pages.is_forgotten(db, work.key)
         }
-    prepared = workers.submit(prepare_all, [*due.values()]) if due else None
     if 2 * len(due) > _BATCH_ENTRIES:
-        workers.expect_much()
+        workers.expect_much()  # Then this process need not load the model's networks at all.
+    prepared = workers.submit(prepare_all, [*due.values()]) if due else None
     return _Batch(items, list(due), prepared)
 
 
