@@ -89,7 +89,7 @@ def in_force(strongest_first: Iterable[Judgement]) -> list[Judgement]:
 class Judgements:
     """Corrections and answers, as they apply under one list of genres.
 
-    A correction that names only genres which are not in the list has no effect.
+    A correction that names none of the model's genres, but only others, has no effect.
     """
 
     def __init__(self, judgements: Iterable[Judgement], genres: GenreList) -> None:
@@ -100,10 +100,10 @@ class Judgements:
         }
         for each in judgements:
             if isinstance(each, Correction) and each.genres:
-                known = dict.fromkeys(filter(None, map(genres.find, each.genres)))
-                if not known:
+                names = dict.fromkeys(map(genres.find, each.genres))
+                if not (known := tuple(name for name in names if name and name not in self._own)):
                     continue
-                each = replace(each, genres=tuple(known))
+                each = replace(each, genres=known)
             self._at[each.kind][place_of(each.kind, each.address)].append(each)
 
     def of_page(self, key: str, saved_as: str | None = None) -> list[Judgement]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from genrebase.addresses import AddressError as AddressError
 from genrebase.errors import RecordError, UnknownGenreError, UserError
 
 _MAX_NEAR = 5

@@ -152,8 +152,8 @@ class Library(Storage):
     ) -> Results:
         """Search. Genres are as typed, and may be comma lists. An empty query matches every page.
 
-        A `lens` adds its genres to both. Raises `QueryError`,
-        `AddressError` for a bad `site:`, `UnknownGenreError` and `LensError`.
+        A `lens` adds its genres to both. Raises `QueryError`, `AddressError` for a bad `site:`,
+        `UnknownGenreError` and `LensError`.
         """
         if lens:
             chosen = self.lenses.named(lens)

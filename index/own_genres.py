@@ -50,7 +50,7 @@ _SCORED_AT_ONCE = 1_000
 Steps = Callable[[], Iterable[object]]
 
 
-class Questions(NamedTuple):
+class PagesToAsk(NamedTuple):
     """The pages to ask about: their keys, each with its probability."""
 
     likeliest: dict[str, float]
@@ -175,7 +175,7 @@ class OwnGenres:
         with self._database.reading() as db:
             return corrections.answers(db, name and own_genres.require(db, name).name)
 
-    def questions(self, name: str) -> Questions | None:
+    def questions(self, name: str) -> PagesToAsk | None:
         """Return the pages to ask about, or None if the genre has learnt nothing to ask by."""
         name, version = self.named(name).name, load_background().version
         own = next((each for each in self.tagger().own if each.genre.name == name), None)
@@ -193,7 +193,7 @@ class OwnGenres:
         keys = [key_of[copy] for copy in copies if np.isfinite(log_odds[key_of[copy]])]
         odds = np.array([log_odds[key] for key in keys], np.float32)
         chances = probability(odds).tolist()
-        return Questions(*({keys[n]: chances[n] for n in part} for part in choose_questions(odds)))
+        return PagesToAsk(*({keys[n]: chances[n] for n in part} for part in choose_questions(odds)))
 
     def tag_saved(self, key: str) -> Tagging | None:
         """Return all the genres of a page that was just saved, reading it before any backlog."""

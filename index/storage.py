@@ -112,7 +112,8 @@ class Storage:
                 for correction in corrections.every(db)
                 if correction.kind == "site" or pages.find(db, correction.address) is None
             ]
-            last = [*reversed(corrections.answers(db)), *map(Forgotten, pages.forgotten_hashes(db))]
+            last: list[Entry] = [*reversed(corrections.answers(db))]
+            last += map(Forgotten, pages.forgotten_hashes(db))
         yield from first
         failures: list[StoreError] = []
         for read in (_record, _other_copies_and_facts):

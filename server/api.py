@@ -11,7 +11,7 @@ from genrebase.errors import RecordError
 from genretagger.corrections import Answer, Correction, Judgement, Kind, correction_of
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.tagging import Tagging
-from index.own_genres import Questions
+from index.own_genres import PagesToAsk
 from index.search.query import MAX_LIMIT, Match, Sort
 from server import inputs
 from server.context import library
@@ -150,7 +150,7 @@ def remove_genre() -> Json:
 
 @blueprint.get("/questions")
 def list_questions() -> Json:
-    questions = library().own_genres.questions(inputs.required_text("genre")) or Questions({}, {})
+    questions = library().own_genres.questions(inputs.required_text("genre")) or PagesToAsk({}, {})
     return {
         kind: [
             {"url": key, "title": library().title_of(key) or "", "score": score}

@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import cast
 
-from genresift.exporting import save_entries
+from genresift.exports import save_entries
 from genretagger.corrections import PageCorrection
 from genretagger.genres import GenreList
 from genretagger.records import Record

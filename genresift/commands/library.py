@@ -42,7 +42,7 @@ def remove(names: tuple[str, ...], sites: tuple[str, ...], yes: bool) -> None:
       genresift remove notes.md
       genresift remove --site example.com
     """
-    if not names and not sites:
+    if "" in names or not (names or sites):  # An empty path would be the current folder.
         raise click.UsageError("Give a URL or a file, or a site with --site.")
     with open_storage() as storage:
         found = {name: _stored_as(storage, name) for name in names}

@@ -13,7 +13,7 @@ from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from index.entries import OtherCopy, page_key
-from index.store.copies import Source, Texts, pack
+from index.store.copies import Provenance, Texts, pack
 from pagegenre.page import Page
 
 _CONTENT_FIELDS = ("id", "html", "text", "title", "snippet", "final_url")
@@ -68,7 +68,7 @@ class Prepared:
     title: str
     characters: int
     is_placeholder: bool
-    source: Source
+    provenance: Provenance
     text: bytes
     record: bytes
     tagging: Tagging
@@ -83,7 +83,7 @@ class Prepared:
             title=texts.title,
             characters=sum(map(len, texts)),
             is_placeholder=is_placeholder,
-            source=Source.of(capture.key, record.final_url, texts, is_real=is_real),
+            provenance=Provenance.of(capture.key, record.final_url, texts, is_real=is_real),
             text=pack(texts),
             record=pack({name: getattr(record, name) for name in _CONTENT_FIELDS}),
             tagging=tagging,

@@ -216,7 +216,7 @@ class Writer:
         is_doubtful = copy.is_redirected and not best.is_placeholder
         # An address that has always led to another path may well go on doing so.
         if is_doubtful and not (
-            page.redirect and page.redirect == self._prepared().source.redirect
+            page.redirect and page.redirect == self._prepared().provenance.redirect
         ):
             return False
         if is_live:
@@ -277,13 +277,13 @@ class Writer:
             digest=self._capture.digest,
             captured=captured,
             is_placeholder=prepared.is_placeholder,
-            is_redirected=prepared.source.is_redirected,
+            is_redirected=prepared.provenance.is_redirected,
             characters=prepared.characters,
         )
 
     def _shown(self, copy_id: int) -> pages.Shown:
         record, prepared = self._capture.record, self._prepared()
-        _, redirect, fingerprint = prepared.source
+        _, redirect, fingerprint = prepared.provenance
         language = prepared.tagging.language
         return pages.Shown(copy_id, record.has_content, record.id, language, redirect, fingerprint)
 

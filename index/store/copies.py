@@ -42,7 +42,7 @@ class Copy(NamedTuple):
 _COLUMNS = ", ".join(Copy._fields)
 
 
-class Source(NamedTuple):
+class Provenance(NamedTuple):
     """Where a copy came from.
 
     `redirect` is the near key of the address that answered, if that is another and may be the same
@@ -54,7 +54,7 @@ class Source(NamedTuple):
     fingerprint: int
 
     @classmethod
-    def of(cls, key: str, final_url: str | None, texts: Texts, *, is_real: bool) -> "Source":
+    def of(cls, key: str, final_url: str | None, texts: Texts, *, is_real: bool) -> "Provenance":
         """`is_real` is false for a bookmark or a placeholder, whose text tells no pages apart."""
         asked, reached = near_key(key), near_key(exact_key(final_url or key))
         (path, query), (new_path, new_query) = map(_path_and_query, (asked, reached))

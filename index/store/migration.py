@@ -17,7 +17,7 @@ from genretagger.records import Record
 from index.entries import Details
 from index.errors import DamagedPageError
 from index.store import copies, corrections, pages
-from index.store.copies import Copy, Source, Texts
+from index.store.copies import Copy, Provenance, Texts
 
 
 def set_aside(db: sqlite3.Connection, old_format: int) -> None:
@@ -132,8 +132,10 @@ def _move_page_of_format_1(db: sqlite3.Connection, old_id: int) -> str:
     if pages.find(db, key):  # The two differed only in `msockid`, and both are kept.
         key = url = f"{url_key(key)}#{old_id}"
     saved = iso_date(datetime.fromtimestamp(saved_at, UTC))
-    copy, source = _measure(db, key, has_copy, copy_id, digest, saved if has_copy else "", False)
-    shown = pages.Shown(copy_id, has_copy, stored.id, None, None, source.fingerprint)
+    copy, provenance = _measure(
+        db, key, has_copy, copy_id, digest, saved if has_copy else "", False
+    )
+    shown = pages.Shown(copy_id, has_copy, stored.id, None, None, provenance.fingerprint)
     page_id = pages.add(db, key, url, shown, Details(None, None, (), saved))
     copies.add(db, page_id, copy)
     # Under a name that no model has, the old tags stand in while each page is gone over again,
@@ -155,15 +157,17 @@ def _measure(
     digest: bytes,
     captured: str,
     is_placeholder: bool,
-) -> tuple[Copy, Source]:
+) -> tuple[Copy, Provenance]:
     """Work out from a copy's contents what earlier formats did not store."""
     texts, final_url = Texts(key, "", ""), None
     with suppress(DamagedPageError):
         texts = copies.read_text(db, copy_id)
         final_url = copies.read_record(db, copy_id).final_url
-    source = Source.of(key, final_url, texts, is_real=has_copy and not is_placeholder)
+    provenance = Provenance.of(key, final_url, texts, is_real=has_copy and not is_placeholder)
     characters = sum(map(len, texts))
-    return Copy(copy_id, digest, captured, is_placeholder, source.is_redirected, characters), source
+    return Copy(
+        copy_id, digest, captured, is_placeholder, provenance.is_redirected, characters
+    ), provenance
 
 
 def _corrections(db: sqlite3.Connection, table: str, date: str) -> Iterator[Correction]:

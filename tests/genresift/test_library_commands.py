@@ -69,6 +69,7 @@ class TestWithPages:
             (tmp_path / name).write_text(name)
         run("add", tmp_path / "notes", tmp_path / "notes2")
         (tmp_path / "notes/deep/b.md").unlink()
+        assert run("remove", "", "--yes").exit_code == 2
         assert run("remove", tmp_path / "notes", "--yes").stdout == "Removed 2 pages.\n"
 
     def test_remove_takes_a_file_even_one_that_is_gone(self, tmp_path):

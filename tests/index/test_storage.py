@@ -5,7 +5,6 @@ import pytest
 
 from genresift.benchmark.kills import PlainTagger
 from genretagger.corrections import PageCorrection, SiteCorrection
-from genretagger.records import Record
 from index.engine import segment
 from index.library import Library
 from index.store import database
