@@ -6,15 +6,16 @@ beats any block, as in uBlacklist. Rules stay in the store, so their number cost
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import count
 from pathlib import PurePosixPath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from genrebase.dates import iso_date
+from genrebase.errors import RecordError
 from genrebase.wording import counted
 from genretagger.genres import BLOCKED
 from genretagger.tagging import Tagging
@@ -37,8 +38,10 @@ UPLOAD = "upload:"
 MAX_NAME_CHARS = 80
 _OWN = 0  # In place of a list's id.
 _EVERY_LIST = "SELECT id, name, origin, updated, left_out FROM blocklists ORDER BY lower(name)"
-
-Other = TypeVar("Other")
+_LIST_FROM = "SELECT name, updated FROM blocklists WHERE origin = ?"
+# "0" is the character after "/".
+_HOSTS_WITH_RULES = """SELECT value FROM json_each(?) AS host WHERE EXISTS
+    (SELECT 1 FROM block_rules AS r WHERE r.key BETWEEN host.value || '/' AND host.value || '0')"""
 
 
 @dataclass(frozen=True)
@@ -72,20 +75,10 @@ class Blocklists:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def mark(
-        self, answers: Sequence[Tagging | Other], is_saved: Callable[[str], bool]
-    ) -> list[Tagging | Other]:
-        """Add the genre `blocked` to each tagging that a rule blocks, unless its page is saved."""
-        urls = [(each.url or "") if isinstance(each, Tagging) else "" for each in answers]
+    def mark(self, answers, is_saved):  # type: ignore[no-untyped-def]
+        saved = [isinstance(each, Tagging) and is_saved(each.url or "") for each in answers]
         with self._database.reading() as db:
-            regexes = _regex_rules(db)
-            blocks = [_block_on(db, regexes, url, Address.of(url)) for url in urls]
-            names = dict(db.execute("SELECT id, name FROM blocklists")) if any(blocks) else {}
-        marked = list(answers)
-        for position, (answer, url, block) in enumerate(zip(answers, urls, blocks, strict=True)):
-            if block and isinstance(answer, Tagging) and not is_saved(url):
-                marked[position] = _blocked(answer, str(block.rule), names.get(block.list_id))
-        return marked
+            return mark(db, answers, saved)
 
     def own(self) -> list[str]:
         """Return the user's own rules in alphabetical order, exceptions first."""
@@ -108,12 +101,11 @@ class Blocklists:
         Return the rule, and that exception.
         """
         rule = typed_rule(text)
-        url = f"https://{rule.host}{rule.example().path}"
+        url = f"https://{rule.host}{rule.path.partition('*')[0]}"
         with self._database.writing() as db:
             was_own = _delete_own(db, rule)
             if not rule.is_exception and (
-                _block_on(db, _regex_rules(db), url, rule.example())
-                or (not was_own and _is_in_a_list(db, rule))
+                any(_blocks(db, [url])) or (not was_own and _is_in_a_list(db, rule))
             ):
                 _insert(db, _OWN, [replace(rule, is_exception=True)])
                 return str(rule), f"@{rule}"
@@ -134,9 +126,7 @@ class Blocklists:
         parsed, now = parse_list(content), iso_date(datetime.now(UTC))
         default = parsed.name or PurePosixPath(origin.partition("?")[0].replace("\\", "/")).stem
         with self._database.writing() as db:
-            earlier = db.execute(
-                "SELECT name FROM blocklists WHERE origin = ?", [origin]
-            ).fetchone()
+            earlier = db.execute(_LIST_FROM, [origin]).fetchone()
             name = name or (earlier[0] if earlier else default.removeprefix(UPLOAD))
             summary = ListSummary(name, origin, now, len(parsed.rules), parsed.left_out)
             return _put_list(db, summary, parsed.rules)
@@ -144,17 +134,30 @@ class Blocklists:
     def drop(self, name: str) -> str | None:
         """Drop the list that has this name or origin, if there is one, and return its name."""
         with self._database.writing() as db:
-            if found := _find_list(db, name):
-                _delete_list(db, found[2])
-        return found[1] if found else None
+            for called, origin in db.execute("SELECT name, origin FROM blocklists").fetchall():
+                if name == origin or _same(name, called):
+                    _delete_list(db, origin)
+                    return str(called)
+        return None
 
-    def in_ublacklist(self, name: str = "") -> str:
-        """Return the user's own rules, or those of the named list, in uBlacklist's format."""
-        with self._database.reading() as db:
-            if not (found := _find_list(db, name) if name else (_OWN, "", "")):
-                raise BlockError(f"There is no list {name[:MAX_NAME_CHARS]!r}.")
-            rules = filter(None, map(parse_rule, _rules_of(db, found[0])))
+    def in_ublacklist(self) -> str:
+        """Return the user's own rules in uBlacklist's format."""
+        rules = filter(None, map(parse_rule, self.own()))
         return "".join(f"{line}\n" for rule in rules for line in rule.in_ublacklist())
+
+
+def mark(
+    db: sqlite3.Connection, answers: Sequence[Tagging | RecordError], saved: Sequence[object]
+) -> list[Tagging | RecordError]:
+    """Add the genre `blocked` to each tagging that a rule blocks, unless its page is `saved`."""
+    urls = [(each.url or "") if isinstance(each, Tagging) else "" for each in answers]
+    names = dict(db.execute("SELECT id, name FROM blocklists"))
+    return [
+        _blocked(answer, str(block.rule), names.get(block.list_id))
+        if block and not page and isinstance(answer, Tagging)
+        else answer
+        for answer, block, page in zip(answers, _blocks(db, urls), saved, strict=True)
+    ]
 
 
 def entries(db: sqlite3.Connection) -> Iterator[BlockRule | Blocklist]:
@@ -174,8 +177,7 @@ def put_entry(db: sqlite3.Connection, entry: BlockRule | Blocklist) -> Outcome:
             return "unchanged"
         _insert(db, _OWN, [rule])
         return "added"
-    query = "SELECT name, updated FROM blocklists WHERE origin = ?"
-    name, updated = db.execute(query, [entry.origin]).fetchone() or (entry.name, None)
+    name, updated = db.execute(_LIST_FROM, [entry.origin]).fetchone() or (entry.name, None)
     if updated is not None and updated >= entry.updated:
         return "unchanged"
     rules, left_out = parse_lines(entry.rules)
@@ -186,30 +188,25 @@ def put_entry(db: sqlite3.Connection, entry: BlockRule | Blocklist) -> Outcome:
 
 def _blocked(tagging: Tagging, rule: str, list_name: str | None) -> BlockedTagging:
     genres = list(dict.fromkeys([*tagging.genres, BLOCKED.name]))
-    tagging = replace(tagging, genres=genres, scores=tagging.scores | {BLOCKED.name: 1.0})
-    return BlockedTagging(**vars(tagging), blocked_by={"rule": rule, "list": list_name})
+    fields = vars(tagging) | {"genres": genres, "scores": tagging.scores | {BLOCKED.name: 1.0}}
+    return BlockedTagging(**fields, blocked_by={"rule": rule, "list": list_name})
 
 
-def _block_on(
-    db: sqlite3.Connection,
-    regexes: tuple[Regexes, list[_StoredRule]],
-    url: str,
-    address: Address | None,
-) -> _StoredRule | None:
-    """Return the rule that blocks an address, unless an exception beats it."""
-    if address is None:
-        return None
-    labels = address.host.split(".")
-    hosts = (".".join(labels[start:]) for start in range(len(labels) + 1))
-    found = [
-        stored
-        for host in hosts
-        for stored in _rules_along(db, host, address.path.lower())
-        if stored.rule.matches(address)
-    ]
-    found += (regexes[1][position] for position in regexes[0].matching(url))
-    winner = max(found, key=_strength, default=None)
-    return winner if winner and not winner.rule.is_exception else None
+def _blocks(db: sqlite3.Connection, urls: Sequence[str]) -> Iterator[_StoredRule | None]:
+    """Yield for each address the rule that blocks it, unless an exception beats that."""
+    addresses = list(map(Address.of, urls))
+    hosts = json.dumps([host for each in addresses if each for host in each.hosts()])
+    ruled = {host for [host] in db.execute(_HOSTS_WITH_RULES, [hosts])}
+    regexes, regex_rules = _compiled(_rows_under(db, REGEX_KEY))
+    for url, address in zip(urls, addresses, strict=True):
+        found = []
+        if address:
+            for host in filter(ruled.__contains__, address.hosts()):
+                near = _rules_along(db, host, address.path.lower())
+                found += [stored for stored in near if stored.rule.matches(address)]
+            found += [regex_rules[position] for position in regexes.matching(url)]
+        winner = max(found, key=_strength, default=None)
+        yield winner if winner and not winner.rule.is_exception else None
 
 
 def _strength(stored: _StoredRule) -> tuple[int, ...]:
@@ -242,11 +239,7 @@ def _parsed(rows: Sequence[tuple[int, str]]) -> list[_StoredRule]:
     return [_StoredRule(list_id, rule) for list_id, text in rows if (rule := parse_rule(text))]
 
 
-def _regex_rules(db: sqlite3.Connection) -> tuple[Regexes, list[_StoredRule]]:
-    return _compiled(_rows_under(db, REGEX_KEY))
-
-
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _compiled(rows: tuple[tuple[int, str], ...]) -> tuple[Regexes, list[_StoredRule]]:
     rules = _parsed(rows)
     return Regexes([stored.rule.regex for stored in rules]), rules
@@ -275,11 +268,6 @@ def _insert(db: sqlite3.Connection, list_id: int, rules: Sequence[Rule]) -> None
 def _delete_own(db: sqlite3.Connection, rule: Rule) -> bool:
     query = "DELETE FROM block_rules WHERE key = ? AND list = ? AND rule = ? COLLATE NOCASE"
     return db.execute(query, [rule.key, _OWN, str(rule)]).rowcount > 0
-
-
-def _find_list(db: sqlite3.Connection, name: str) -> tuple[int, str, str] | None:
-    rows = db.execute("SELECT id, name, origin FROM blocklists")
-    return next((row for row in rows if name == row[2] or _same(name, row[1])), None)
 
 
 def _same(name: str, other: str) -> bool:

@@ -58,6 +58,11 @@ class Address(NamedTuple):
             return None
         return cls((parts[1] or "https").lower(), host, "/" + unquote(parts[2]).removeprefix("/"))
 
+    def hosts(self) -> list[str]:
+        """Return its host and each that this is part of, down to the empty one."""
+        labels = self.host.split(".")
+        return [".".join(labels[start:]) for start in range(len(labels) + 1)]
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:
@@ -78,11 +83,7 @@ class Rule:
     @property
     def key(self) -> str:
         """What the host and path of every address that it matches start with, in lower case."""
-        return REGEX_KEY if self.regex else self.host + self.example().path.lower()
-
-    def example(self) -> Address:
-        """Return the shortest address that starts as the rule does."""
-        return Address(self.scheme, self.host, unquote(self.path.partition("*")[0]))
+        return REGEX_KEY if self.regex else self.host + unquote(self.path.partition("*")[0]).lower()
 
     def matches(self, address: Address) -> bool:
         """Try an address on the rule's host or a subdomain. A site's path ignores letter case."""

@@ -81,8 +81,7 @@ def drop() -> Redirect:
 @blueprint.get("/blocked.txt")
 def export() -> Response:
     headers = {"Content-Disposition": "attachment; filename=uBlacklist.txt"}
-    rules = library().blocklists.in_ublacklist(inputs.text("name"))
-    return Response(rules, headers=headers, mimetype="text/plain")
+    return Response(library().blocklists.in_ublacklist(), headers=headers, mimetype="text/plain")
 
 
 @blueprint.errorhandler(BlockError)

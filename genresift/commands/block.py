@@ -21,7 +21,7 @@ _LINES_NAMED = 5
 @click.command()
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
 @click.option("--from", "source", metavar="FILE|URL", help="Take a list, or read it again.")
-@click.option("--name", default="", metavar="NAME", help="The list, for --from or --export.")
+@click.option("--name", default="", metavar="NAME", help="What to call the list that --from takes.")
 @click.option("--update", is_flag=True, help="Read every list again from its file or address.")
 @click.option("--list", "show", is_flag=True, help="Show your rules and lists.")
 @click.option("--export", is_flag=True, help="Print your rules in uBlacklist's format.")
@@ -50,8 +50,8 @@ def block(
 
     if sum(map(bool, (sites, source, update, show, export))) != 1:
         raise click.UsageError("Give sites, or one of --from, --update, --list and --export.")
-    if (name and not (source or export)) or (as_json and not show):
-        raise click.UsageError("--name goes with --from or --export, and --json with --list.")
+    if (name and not source) or (as_json and not show):
+        raise click.UsageError("--name goes with --from, and --json with --list.")
     problems = Problems()
     with open_storage() as storage:
         blocklists = storage.blocklists
@@ -69,7 +69,7 @@ def block(
         if show:
             _show(blocklists, as_json)
         if export:
-            click.echo(blocklists.in_ublacklist(name), nl=False)
+            click.echo(blocklists.in_ublacklist(), nl=False)
     problems.exit_if_any()
 
 

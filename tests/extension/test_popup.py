@@ -61,6 +61,7 @@ def test_save_is_in_sight_however_many_genres_and_the_likely_come_first(chromium
     url = web.serve("https://soups.example/long", RECIPE)
     popup = chromium.press_toolbar_button(chromium.open(url))
     popup.click("button", "Correct the genres")
+    popup.node("checkbox", "Shelf")
     assert popup.is_on_screen("button", "Save")
     assert popup.names("checkbox")[0] in ("Recipe", "Informative")
     assert len(set(popup.names("checkbox"))) == len(server.call("GET", "/genres")["genres"])

@@ -9,11 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genretagger.records import Record
-from genretagger.tagging import Tagging
 from index.blockrules import MAX_LIST_BYTES, MAX_RULES_OF_A_KEY, BlockError, parse_list, parse_rule
 from index.entries import entry_from_json
 from index.library import Library
-from index.storage import Storage
 from tests.index.pages import fill, page
 
 LIST = """---
@@ -40,18 +38,17 @@ www.engine.example##.result
 
 
 @pytest.fixture
-def blocklists(data_folder):
-    with Storage(data_folder) as storage:
-        yield storage.blocklists
+def blocklists(library):
+    return library.blocklists
 
 
-def reasons(blocklists, *urls):
-    taggings = [Tagging.empty(None, url, [], "result") for url in urls]
-    return [each.to_json().get("blocked_by") for each in blocklists.mark(taggings, lambda _: False)]
+def reasons(library, *urls):
+    taggings = library.annotate([Record(url=url or None, title="Rain") for url in urls])
+    return [each.to_json().get("blocked_by") for each in taggings]
 
 
-def blocked(blocklists, *urls):
-    return [url for url, reason in zip(urls, reasons(blocklists, *urls), strict=True) if reason]
+def blocked(library, *urls):
+    return [url for url, reason in zip(urls, reasons(library, *urls), strict=True) if reason]
 
 
 @pytest.mark.parametrize(
@@ -78,12 +75,12 @@ def blocked(blocklists, *urls):
         ("/a\\.example\\/\\d+$/", "a.example/12", "a.example/12x"),
     ],
 )
-def test_what_a_rule_covers(blocklists, rule, hit, missed):
+def test_what_a_rule_covers(library, blocklists, rule, hit, missed):
     def urls(text):
         return [each if "://" in each else f"https://{each}" for each in text.split()]
 
     stored, _ = blocklists.block(rule)
-    assert blocked(blocklists, *urls(hit), *urls(missed), "", "file:///a.example") == urls(hit)
+    assert blocked(library, *urls(hit), *urls(missed), "", "file:///a.example") == urls(hit)
     assert blocklists.unblock(stored) == (stored, None)
     assert blocklists.own() == []
 
@@ -98,19 +95,19 @@ def test_what_is_no_rule_is_refused(blocklists, text):
     "content",
     [LIST.encode(), LIST.replace("\n", "\r\n").encode("utf-8-sig"), LIST.encode("utf-16")],
 )
-def test_a_list_is_read_and_names_what_it_leaves_out(blocklists, content):
+def test_a_list_is_read_and_names_what_it_leaves_out(library, blocklists, content):
     taken = blocklists.take(content, "https://lists.example/uBlacklist.txt")
     assert (taken.name, taken.rules, taken.left_out) == ("Content farms", 8, LIST.splitlines()[-5:])
     assert blocklists.lists() == [taken]
     hit = "www.farm one two adblock bare MIRROR7".split()
     urls = [f"https://{name}.example/" for name in (*hit, "good.farm", "vendor", "shop", "liked")]
-    assert blocked(blocklists, *urls, "https://www.engine.example/") == urls[: len(hit)]
-    assert reasons(blocklists, "https://vendor.example/en/blog/x") == [
+    assert blocked(library, *urls, "https://www.engine.example/") == urls[: len(hit)]
+    assert reasons(library, "https://vendor.example/en/blog/x") == [
         {"rule": "*://*.vendor.example/*/blog/*", "list": "Content farms"}
     ]
 
 
-def test_a_list_is_replaced_and_dropped_whole_and_keeps_its_name(blocklists):
+def test_a_list_is_replaced_and_dropped_whole_and_keeps_its_name(library, blocklists):
     urls = ["https://a.example/", "https://b.example/", "https://c.example/"]
     assert blocklists.take(b"a.example", "/one/uBlacklist.txt").name == "uBlacklist"
     assert blocklists.take(b"c.example", "/two/uBlacklist.txt").name == "uBlacklist 2"
@@ -119,33 +116,33 @@ def test_a_list_is_replaced_and_dropped_whole_and_keeps_its_name(blocklists):
     for bad in (b"", b"Not Found", b"<!DOCTYPE html>\na.example", b"\n" * (MAX_LIST_BYTES + 1)):
         with pytest.raises(BlockError):
             blocklists.take(bad, "/one/uBlacklist.txt")
-    assert blocked(blocklists, *urls) == urls[1:]
+    assert blocked(library, *urls) == urls[1:]
     assert [blocklists.drop("ublacklist 2") for _ in "12"] == ["uBlacklist 2", None]
-    assert blocked(blocklists, *urls) == urls[1:2]
+    assert blocked(library, *urls) == urls[1:2]
 
 
-def test_ones_own_rule_beats_a_lists_and_the_narrowest_decides(blocklists):
+def test_ones_own_rule_beats_a_lists_and_the_narrowest_decides(library, blocklists):
     blocklists.take(b"a.example\n@b.example\n*://c.example/blog/*", "list")
     a, b, c = (f"https://{name}.example/blog/x" for name in "abc")
     blocklists.block("b.example")
     assert blocklists.unblock("a.example") == ("a.example", "@a.example")
     assert blocklists.unblock("c.example") == ("c.example", "@c.example")
-    assert blocked(blocklists, a, b, c) == [b]
+    assert blocked(library, a, b, c) == [b]
 
     blocklists.block("a.example/blog")
     blocklists.unblock("b.example/blog")
-    assert blocked(blocklists, a, b, "https://b.example/") == [a, "https://b.example/"]
+    assert blocked(library, a, b, "https://b.example/") == [a, "https://b.example/"]
     assert blocklists.block("c.example") == ("c.example", "@c.example")
     with pytest.raises(BlockError, match="no list blocks it"):
         blocklists.unblock("d.example")
 
 
-def test_a_list_cannot_make_matching_stall(blocklists):
+def test_a_list_cannot_make_matching_stall(library, blocklists):
     regexes = [f"/(a+)+{n}.{{20}}$/" for n in range(MAX_RULES_OF_A_KEY + 1)]
     taken = blocklists.take("\n".join([*regexes, f"*://*/{'*a' * 200}b"]).encode(), "list")
     assert taken.left_out == regexes[-1:]
     hit = f"https://x.example/aa999{'z' * 20}"
-    assert blocked(blocklists, f"https://x.example/{'a' * 5000}", hit) == [hit]
+    assert blocked(library, f"https://x.example/{'a' * 5000}", hit) == [hit]
 
 
 def test_a_result_is_marked_beside_its_genres_unless_its_page_is_saved(library):
@@ -177,8 +174,8 @@ def test_rules_are_written_for_ublacklist(blocklists):
     for rule in ("a.example", "@b.example/@é", "/c\\.example/"):
         blocklists.block(rule)
     assert blocklists.in_ublacklist().split() == [
-        "/c\\.example/",
         *(f"@*://*.b.example/@%C3%A9{end}" for end in ("", "/*", "?*")),
+        "/c\\.example/",
         "*://*.a.example/*",
     ]
 
@@ -188,22 +185,22 @@ PATTERNS = st.tuples(st.sampled_from(["", "*."]), HOSTS, st.text("aB/*", max_siz
 
 
 @given(st.lists(PATTERNS, min_size=1, max_size=30), HOSTS, st.text("aB/", max_size=6))
-def test_looking_rules_up_finds_what_trying_each_would(blocklists_for_all, patterns, host, path):
+def test_looking_rules_up_finds_what_trying_each_would(library_for_all, patterns, host, path):
     lines = [f"*://{stars}{name}/{glob}" for stars, name, glob in patterns]
-    blocklists_for_all.take("\n".join(lines).encode(), "list")
+    library_for_all.blocklists.take("\n".join(lines).encode(), "list")
     url = f"https://{host}/{path}"
     expected = any(
         (host == name or (stars and host.endswith(f".{name}")))
         and re.fullmatch("/" + glob.replace("*", ".*"), urlsplit(url).path)
         for stars, name, glob in patterns
     )
-    assert bool(blocked(blocklists_for_all, url)) == expected
+    assert bool(blocked(library_for_all, url)) == expected
 
 
 @pytest.fixture(scope="module")
-def blocklists_for_all(tmp_path_factory):
-    with Storage(tmp_path_factory.mktemp("blocklists")) as storage:
-        yield storage.blocklists
+def library_for_all(tmp_path_factory, tagger):
+    with Library(tmp_path_factory.mktemp("blocklists"), tagger) as library:
+        yield library
 
 
 @given(
