@@ -114,7 +114,7 @@ def run(
     return Run(time.perf_counter() - started, max(filter(None, peaks), default=None))
 
 
-class Client:
+class ApiClient:
     """One kept-alive connection to the server with this process id."""
 
     def __init__(self, pid: int, port: int) -> None:
@@ -143,7 +143,7 @@ class Client:
 
 
 @contextmanager
-def serving(folder: Path, python: str = sys.executable) -> Iterator[Client]:
+def serving(folder: Path, python: str = sys.executable) -> Iterator[ApiClient]:
     """Run a server on the data folder `folder`, and yield a connection to it."""
     with _start(python, folder, ("serve", "--port", "0")) as process:
         try:
@@ -151,7 +151,7 @@ def serving(folder: Path, python: str = sys.executable) -> Iterator[Client]:
             address = re.search(r"http://\S+", greeting)
             if not address or not (port := urlsplit(address[0]).port):
                 raise UserError(f"`genresift serve` failed: {greeting.strip()}")
-            with closing(Client(process.pid, port)) as client:
+            with closing(ApiClient(process.pid, port)) as client:
                 yield client
         finally:
             process.terminate()

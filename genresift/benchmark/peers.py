@@ -9,10 +9,10 @@ from typing import NamedTuple
 import tantivy
 from whoosh import analysis, fields, index, qparser, query, sorting
 
-from genresift.benchmark.workload import Document, Question
+from genresift.benchmark.workload import PeerPage, Question
 
 
-class Answer(NamedTuple):
+class PeerAnswer(NamedTuple):
     snippets: list[str]
     facets: dict[str, int]
 
@@ -22,7 +22,7 @@ class Whoosh:
 
     name = "stock Whoosh"
 
-    def __init__(self, folder: Path, documents: Sequence[Document]) -> None:
+    def __init__(self, folder: Path, documents: Sequence[PeerPage]) -> None:
         schema = fields.Schema(
             title=fields.TEXT(analysis.StemmingAnalyzer(), stored=True),
             text=fields.TEXT(analysis.StemmingAnalyzer(), stored=True),
@@ -37,19 +37,19 @@ class Whoosh:
     def close(self) -> None:
         self._searcher.close()
 
-    def search(self, question: Question) -> Answer:
+    def search(self, question: Question) -> PeerAnswer:
         results = self._searcher.search(
             self._parser.parse(" ".join(question.words)),
             filter=query.Term("genres", question.genre),
             groupedby=sorting.FieldFacet("genres", allow_overlap=True, maptype=sorting.Count),
         )
-        return Answer([hit.highlights("text") for hit in results], results.groups())
+        return PeerAnswer([hit.highlights("text") for hit in results], results.groups())
 
 
 class Fts5:
     name = "SQLite FTS5"
 
-    def __init__(self, folder: Path, documents: Sequence[Document]) -> None:
+    def __init__(self, folder: Path, documents: Sequence[PeerPage]) -> None:
         self._db = sqlite3.connect(folder / "fts5.sqlite")
         with self._db as db:
             db.execute("CREATE VIRTUAL TABLE pages USING fts5(title, text, tokenize=porter)")
@@ -61,7 +61,7 @@ class Fts5:
     def close(self) -> None:
         self._db.close()
 
-    def search(self, question: Question) -> Answer:
+    def search(self, question: Question) -> PeerAnswer:
         words = " ".join(map(json.dumps, question.words))
         matches = "FROM pages(?) CROSS JOIN genres ON page = pages.rowid"
         hits = self._db.execute(
@@ -70,13 +70,13 @@ class Fts5:
             [words, question.genre],
         )
         facets = self._db.execute(f"SELECT genre, count(*) {matches} GROUP BY genre", [words])
-        return Answer([snippet for (snippet,) in hits], dict(facets))
+        return PeerAnswer([snippet for (snippet,) in hits], dict(facets))
 
 
 class Tantivy:
     name = "Tantivy"
 
-    def __init__(self, folder: Path, documents: Sequence[Document]) -> None:
+    def __init__(self, folder: Path, documents: Sequence[PeerPage]) -> None:
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("title", stored=True, tokenizer_name="en_stem")
         builder.add_text_field("text", stored=True, tokenizer_name="en_stem")
@@ -93,7 +93,7 @@ class Tantivy:
     def close(self) -> None:
         del self._index
 
-    def search(self, question: Question) -> Answer:
+    def search(self, question: Question) -> PeerAnswer:
         searcher = self._index.searcher()
         required = " ".join(f"+{word}" for word in question.words)
         words = self._index.parse_query(required, ["title", "text"])
@@ -102,7 +102,7 @@ class Tantivy:
         quoter = tantivy.SnippetGenerator.create(searcher, words, self._schema, "text")
         shown = [searcher.doc(address) for _, address in searcher.search(both, 10).hits]
         counts = searcher.aggregate(words, {"genres": {"terms": {"field": "genres", "size": 100}}})
-        return Answer(
+        return PeerAnswer(
             [quoter.snippet_from_doc(document).to_html() for document in shown],
             {bucket["key"]: bucket["doc_count"] for bucket in counts["genres"]["buckets"]},
         )

@@ -20,7 +20,7 @@ from genrebase.extras import require
 from genresift.benchmark import peers, tagging, workload
 from genresift.benchmark.kills import Trial
 from genresift.benchmark.measures import (
-    Client,
+    ApiClient,
     Figure,
     Run,
     milliseconds,
@@ -31,7 +31,7 @@ from genresift.benchmark.measures import (
     taking_turns,
     worker_megabytes,
 )
-from genresift.benchmark.workload import Document, Question
+from genresift.benchmark.workload import PeerPage, Question
 from genresift.commands.labelled import labelled
 from genretagger.records import Record
 from genretagger.tagger import Tagger
@@ -44,7 +44,7 @@ _CROWD_MIX = {"search": 6, "annotate": 3, "save": 1}
 
 
 @dataclass(frozen=True)
-class Options:
+class SuiteOptions:
     """The command's options, which its help describes."""
 
     corpus: tuple[Path, ...]
@@ -65,7 +65,7 @@ class Options:
 
 
 class Suite:
-    def __init__(self, scratch: Path, options: Options) -> None:
+    def __init__(self, scratch: Path, options: SuiteOptions) -> None:
         self._options = options
         self._pythons = [sys.executable, *filter(None, [options.baseline])]
         self._scratch = scratch
@@ -218,7 +218,7 @@ class Suite:
         return run(self._library, "add", str(self._corpus), "--jobs", "2")
 
     @cached_property
-    def _documents(self) -> list[Document]:
+    def _documents(self) -> list[PeerPage]:
         _ = self._added
         return workload.documents(self._library, self._tagger)
 
@@ -239,7 +239,7 @@ class Suite:
     def _whoosh(self) -> tuple[peers.Peer, float]:
         return self._build(peers.Whoosh)
 
-    def _ask_about(self, documents: list[Document]) -> list[Question]:
+    def _ask_about(self, documents: list[PeerPage]) -> list[Question]:
         if questions := workload.questions(documents, self._options.queries):
             return questions
         raise UserError("No page has both a genre and English words to search for.")
@@ -266,7 +266,7 @@ class _Crowd:
 
     clients: int
     seconds: float
-    pages: list[Document]
+    pages: list[PeerPage]
     questions: list[Question]
     answered: list[tuple[str, float]] = field(default_factory=list)
     """The kind of each request, and its milliseconds."""
@@ -288,11 +288,11 @@ class _Crowd:
         writes = imported + len(times["save"])
         yield Figure(f"lost, of {writes:,} writes", writes - stored, "")
 
-    def _visit(self, first: Client, number: int) -> int:
+    def _visit(self, first: ApiClient, number: int) -> int:
         """Ask without a pause until the time is up, and return how many requests failed."""
         rng, errors = random.Random(number), 0
         deadline = time.perf_counter() + self.seconds
-        with closing(Client(first.pid, first.port)) as client:
+        with closing(ApiClient(first.pid, first.port)) as client:
             while (started := time.perf_counter()) < deadline:
                 [kind] = rng.choices(list(_CROWD_MIX), list(_CROWD_MIX.values()))
                 try:

@@ -36,7 +36,7 @@ _PAGES_PER_TRANSACTION = 500
 _WORD = re.compile(r"\b[a-z]{5,20}\b")
 
 
-class Document(NamedTuple):
+class PeerPage(NamedTuple):
     """A page as the peers get it: extracted and tagged already."""
 
     title: str
@@ -78,16 +78,16 @@ def as_texts(path: Path, most: int) -> Iterator[Record]:
                 yield Record(url=record.url, text=page.main_text)
 
 
-def documents(folder: Path, tagger: Tagger, most: int | None = None) -> list[Document]:
+def documents(folder: Path, tagger: Tagger, most: int | None = None) -> list[PeerPage]:
     """Return a library's pages, the newest first."""
     with Library(folder, tagger) as library:
         offsets = range(0, min(most or library.count(), library.count()), 1000)
         hits = [hit for offset in offsets for hit in library.search(offset=offset, limit=1000).hits]
         pages = filter(None, (library.read(hit.key) for hit in hits[:most]))
-        return [Document(page.title, page.text, page.tagging.genres) for page in pages]
+        return [PeerPage(page.title, page.text, page.tagging.genres) for page in pages]
 
 
-def questions(pages: Sequence[Document], count: int) -> list[Question]:
+def questions(pages: Sequence[PeerPage], count: int) -> list[Question]:
     """Ask for one to three words of a page, common ones as often as it uses them, in its genre."""
     rng = random.Random(0)
     usable = [page for page in pages if page.genres and len(_words(page)) >= 3]
@@ -97,7 +97,7 @@ def questions(pages: Sequence[Document], count: int) -> list[Question]:
     ]
 
 
-def hard_queries(pages: Sequence[Document], count: int) -> dict[str, list[str]]:
+def hard_queries(pages: Sequence[PeerPage], count: int) -> dict[str, list[str]]:
     """Return queries of each kind that costs more than a few right words do."""
     rng = random.Random(1)
     usable = [words for page in pages if len(words := _words(page)) >= 6]
@@ -122,7 +122,7 @@ def _misspelt(word: str, rng: random.Random) -> str:
     return head + rng.choice(slips) + tail
 
 
-def ten_results(pages: Sequence[Document], rng: random.Random) -> list[Record]:
+def ten_results(pages: Sequence[PeerPage], rng: random.Random) -> list[Record]:
     """Return an engine's page of results, none of which is in the library."""
     return [
         Record(
@@ -152,7 +152,7 @@ def address(number: int) -> str:
     return f"https://site{number // _PAGES_PER_SITE}.example/{number}"
 
 
-def _words(page: Document) -> list[str]:
+def _words(page: PeerPage) -> list[str]:
     return re.findall(r"\b[a-z]{3,20}\b", f"{page.title} {page.text[:5000]}".lower())
 
 

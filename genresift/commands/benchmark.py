@@ -69,11 +69,11 @@ def benchmark(only: tuple[str, ...], as_json: bool, **options: Any) -> None:
       genresift benchmark pages.jsonl --pages 500 --only add --only search
     """
     require("bench")
-    from genresift.benchmark.suite import Options, Suite
+    from genresift.benchmark.suite import Suite, SuiteOptions
 
     with (
         tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch,
-        closing(Suite(Path(scratch), Options(**options))) as suite,
+        closing(Suite(Path(scratch), SuiteOptions(**options))) as suite,
     ):
         machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
         warn(f"{suite.page_count:,} pages; {machine}, Python {platform.python_version()}")

@@ -91,7 +91,7 @@ def autostart(undo: bool, port: int, host: str, require_token: bool, model: Path
         _stop_starting()
         return
     data, model_path = str(default_folder().absolute()), str(model.absolute()) if model else None
-    for note in service.install(service.Service(data, port, host, require_token, model_path)):
+    for note in service.install(service.ServerOptions(data, port, host, require_token, model_path)):
         click.echo(printable(note))
 
 

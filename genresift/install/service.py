@@ -27,7 +27,7 @@ _START_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
-class Service:
+class ServerOptions:
     """The options of `serve`."""
 
     data: str
@@ -42,7 +42,7 @@ class Service:
             words.append("--require-token")
         return [*words, "--model", self.model] if self.model else words
 
-    def changes_from(self, earlier: "Service") -> list[str]:
+    def changes_from(self, earlier: "ServerOptions") -> list[str]:
         """Return a sentence for each option that differs."""
         before, now = earlier._described(), self._described()
         return [
@@ -61,7 +61,7 @@ class Service:
         }
 
 
-def plan(port: int | None, require_token: bool, model: Path | None) -> Service:
+def plan(port: int | None, require_token: bool, model: Path | None) -> ServerOptions:
     """Return the options for `setup`: those given, or else those installed, or else the defaults.
 
     The installed server is stopped, to free its port.
@@ -78,7 +78,7 @@ def plan(port: int | None, require_token: bool, model: Path | None) -> Service:
         from genretagger.tagger import Tagger
 
         Tagger.load(model)  # A server without a terminal could not say what is wrong with it.
-    return Service(
+    return ServerOptions(
         data=str(data),
         port=_claim_port(port, earlier.port if earlier else None),
         require_token=require_token or token_path(data).exists(),
@@ -86,15 +86,15 @@ def plan(port: int | None, require_token: bool, model: Path | None) -> Service:
     )
 
 
-def installed() -> Service | None:
+def installed() -> ServerOptions | None:
     """Return the options that were last installed."""
     try:
-        return Service(**json.loads(_record().read_bytes()))
+        return ServerOptions(**json.loads(_record().read_bytes()))
     except (OSError, TypeError, ValueError):
         return None
 
 
-def install(service: Service) -> list[str]:
+def install(service: ServerOptions) -> list[str]:
     """Start the server now and at each login, in place of an earlier one. Return what to tell."""
     item, earlier = login_item(sys.platform), installed()
     item.stop()
@@ -133,7 +133,7 @@ def _claim_port(asked: int | None, earlier: int | None) -> int:
     return _require_free(0)
 
 
-def wait_until_serving(service: Service) -> None:
+def wait_until_serving(service: ServerOptions) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while not _is_serving(service.port, _START_SECONDS):
         if time.monotonic() > deadline:

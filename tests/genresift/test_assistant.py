@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from genretagger.corrections import SiteCorrection
 from genretagger.records import Record
-from index.entries import SiteCorrection
 from index.library import Library
 
 mcp = pytest.importorskip("mcp", reason="needs the mcp extra")

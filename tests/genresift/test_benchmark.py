@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from genresift.benchmark.workload import Document, Question, enlarge, write_records
+from genresift.benchmark.workload import PeerPage, Question, enlarge, write_records
 from genresift.cli import main
 from genresift.demo import demo_records
 from index.library import Library
@@ -20,9 +20,9 @@ peers = pytest.importorskip("genresift.benchmark.peers", reason="needs the bench
 @pytest.mark.parametrize("kind", [peers.Whoosh, peers.Fts5, peers.Tantivy])
 def test_each_peer_filters_counts_and_quotes(kind, tmp_path):
     documents = [
-        Document("Ebb", "the tides of autumn", ["poetry", "blog"]),
-        Document("Boots", "for any tide in autumn", ["shopping"]),
-        Document("Leaves", "autumn again", ["poetry"]),
+        PeerPage("Ebb", "the tides of autumn", ["poetry", "blog"]),
+        PeerPage("Boots", "for any tide in autumn", ["shopping"]),
+        PeerPage("Leaves", "autumn again", ["poetry"]),
     ]
     with closing(kind(tmp_path, documents)) as peer:
         [snippet], facets = peer.search(Question(["tide", "autumn"], "poetry"))
