@@ -37,7 +37,7 @@ def test_a_genre_from_examples_tags_what_is_classified_and_added(tmp_path, data_
 
     assert run("classify", others, "--out", "labelled/").exit_code == 0
     assert "7 examples" in run("genres", "add", "changelog", UNSAVED.url).stdout
-    assert "another set of your own genres" in run("classify", others, "--out", "labelled/").stderr
+    assert "as they were when it was begun" in run("classify", others, "--out", "labelled/").stderr
     assert lines("genres", "list")[-1].items() >= {"name": "changelog", "yes": 7, "no": 0}.items()
     assert "Removed the genre Changelog" in run("genres", "remove", "changelog").stdout
     assert not any(genre["own"] for genre in lines("genres", "list"))
