@@ -95,7 +95,7 @@ def _read_qrels(path: Path) -> defaultdict[str, dict[str, int]]:
 
 
 @dataclass(frozen=True)
-class Run:
+class _TopTen:
     """The first ten hits of one search."""
 
     grades: list[int]
@@ -147,7 +147,7 @@ def evaluate_search(
     library: Library, names: PageNames, topics: Sequence[Topic]
 ) -> tuple[list[Section], Chart]:
     """Return the tables and a chart."""
-    runs: dict[str, list[Run]] = {"keywords": [], "filtered": []}
+    runs: dict[str, list[_TopTen]] = {"keywords": [], "filtered": []}
     for topic in topics:
         # A judged page that the library lacks still counts as one to be found.
         grades = {names.key(name) or name: grade for name, grade in topic.relevant.items()}
@@ -215,15 +215,17 @@ def evaluate_refinding(library: Library, names: PageNames, items: Sequence[Known
     return Section("refind", "Finding a page again", rows)
 
 
-def _run(library: Library, query: str, genres: list[str], grades: Mapping[str, int]) -> Run:
+def _run(library: Library, query: str, genres: list[str], grades: Mapping[str, int]) -> _TopTen:
     hits = library.search(query, genres=genres, limit=_DEPTH).hits
     ideal = sorted(grades.values(), reverse=True)[:_DEPTH]
-    return Run([max(grades.get(key, 0) for key in (hit.key, *hit.also_at)) for hit in hits], ideal)
+    return _TopTen(
+        [max(grades.get(key, 0) for key in (hit.key, *hit.also_at)) for hit in hits], ideal
+    )
 
 
 def _discounted_gain(grades: list[int]) -> float:
     return sum(grade / math.log2(rank + 1) for rank, grade in enumerate(grades, 1))
 
 
-def _measures(run: Run) -> dict[str, str | float]:
+def _measures(run: _TopTen) -> dict[str, str | float]:
     return {"hits": f"{run.relevant}/{len(run.grades)}", "P@10": run.precision, "found": run.found}

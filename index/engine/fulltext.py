@@ -59,6 +59,9 @@ class Matches(NamedTuple):
     counts: NDArray[np.integer]
 
 
+_NO_MATCHES = Matches(np.zeros(0, np.int64), np.zeros((0, FIELDS), np.uint8))
+
+
 class Stretch(NamedTuple):
     """Characters of a field, and the number of their first word. No `stop` is the field's end."""
 
@@ -142,8 +145,8 @@ class FullText:
             return self._find_phrase(pattern.words)
         return self._find_part(*pattern.words) if pattern.part else self._find_word(*pattern.words)
 
-    def positions(self, pattern: Pattern, rows: Ints) -> Ints:
-        """Return the positions that a pattern takes in these pages, in order."""
+    def positions(self, pattern: Pattern, rows: Ints) -> list[Ints]:
+        """Return the positions in these pages of each of a pattern's words, in no order."""
         spans: defaultdict[tuple[int, str], list[list[int]]] = defaultdict(list)
         places = (
             self._source_of_row[rows],
@@ -165,11 +168,12 @@ class FullText:
                         origins.append(origin)
                         lengths.append(last - first)
         joined = np.frombuffer(b"".join(pieces), np.uint32)
-        return union([joined + np.array(origins, np.int64).repeat(lengths)])
+        starts = joined + np.array(origins, np.int64).repeat(lengths)
+        return [starts + offset for offset in range(len(pattern.words))]
 
     def stretch(self, row: int, field: int, words: range) -> Stretch:
         """Return a short stretch of a field's text that holds the words with these numbers."""
-        placed = self._placed[self._source_of_row[row]]
+        placed = self._placed[self._source_of_row.item(row)]
         origin = self.edges.item(row, field) - placed.first_position
         last = self.edges.item(row, field + 1) - placed.first_position - 1
         blocks, offsets = placed.source.contents.blocks.data, placed.source.contents.offsets.data
@@ -256,7 +260,7 @@ class FullText:
                 terms[language] += [(placed, term) for term in its_terms]
         rows, counts = _joined([self._read(its, [name]) for name, its in terms.items() if its])
         if not len(rows):
-            return Matches(rows, counts)
+            return _NO_MATCHES
         order = rows.argsort()
         firsts = np.flatnonzero(starts_of_runs(rows[order]))
         return Matches(rows[order[firsts]], np.add.reduceat(counts[order], firsts, dtype=np.uint32))
@@ -269,7 +273,7 @@ class FullText:
                 blocks.append(found.documents())
                 firsts.append(placed.first_document)
         if not blocks:
-            return _joined([])
+            return _NO_MATCHES
         postings = np.frombuffer(b"".join(blocks), POSTING)
         sizes = [len(block) // POSTING.itemsize for block in blocks]
         rows = self._row_of_document.take(np.array(firsts).repeat(sizes) + postings["document"])
@@ -296,15 +300,18 @@ def matching_words(text: str, language: str | None, patterns: Iterable[Pattern])
     """Return the numbers of the words that a search would find in any text."""
     source = Inverted([Document(0, language, (text, *[""] * (FIELDS - 1)))])
     language = analysis.analysed_as(language)
-    found = (places for pattern in patterns for places in _positions(source, pattern, language))
-    return set(itertools.chain.from_iterable(found))
+    return {
+        start + offset
+        for pattern in patterns
+        for start in itertools.chain(*_positions(source, pattern, language))
+        for offset in range(len(pattern.words))
+    }
 
 
 def _positions(source: Source, pattern: Pattern, language: str) -> list[memoryview]:
-    """Return sorted lists of the positions that a pattern takes in one segment."""
+    """Return sorted lists of the positions at which a pattern starts in one segment."""
     if pattern.exact:
-        starts = _Phrase(pattern.words).starts(source.postings, [language])
-        return [(starts + offset).data for offset in range(len(pattern.words))]
+        return [_Phrase(pattern.words).starts(source.postings, [language]).data]
     [word] = pattern.words
     terms = (
         source.compounds.terms(word).get(language, ())
@@ -316,9 +323,7 @@ def _positions(source: Source, pattern: Pattern, language: str) -> list[memoryvi
 
 
 def _joined(found: list[Matches]) -> Matches:
-    if not found:
-        return Matches(np.zeros(0, np.int64), np.zeros((0, FIELDS), np.uint8))
-    return Matches(*map(np.concatenate, zip(*found, strict=True)))
+    return Matches(*map(np.concatenate, zip(*found, strict=True))) if found else _NO_MATCHES
 
 
 def _locate(

@@ -82,7 +82,7 @@ class Compounds:
         found = {}
         for language, words in self._words.items():
             around, least, _ = analysis.COMPOUNDING[language]
-            if len(part) >= least:
+            if len(part) >= least and part.encode() in words:
                 found[language] = sorted(
                     {
                         analysis.terms(before + part + after, language)[0]

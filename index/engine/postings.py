@@ -102,7 +102,7 @@ class Inverted:
     """An index in memory."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
-        vocabulary = _Vocabulary()
+        vocabulary = _Tokens()
         ids, languages, offsets = [], [], []
         for document in documents:
             ids.append(document.id)
@@ -155,7 +155,7 @@ class Inverted:
         )
 
 
-class _Vocabulary:
+class _Tokens:
     """Numbers each distinct token, which is a run of text between spaces, and analyses it once."""
 
     def __init__(self) -> None:

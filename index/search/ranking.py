@@ -206,6 +206,7 @@ class Selector:
         self._admitted = admitted
         self._match = match
         self._selections: dict[tuple[Names, Names], Selection] = {}
+        self.topic = topic
         self._with_some = topic > 0
         # A page that lacks a word must fit well to stand among those that have them all. This
         # ignores the genre filter, so that a genre's count is the same under any.

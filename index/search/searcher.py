@@ -1,5 +1,6 @@
 """Searches, each against one moment of the library: matched, counted, ranked and quoted."""
 
+import itertools
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from index.engine.postings import Ints, union
 from index.errors import QueryError
 from index.results import Hit, Overview, Results
 from index.search import ranking, snippets
-from index.search.catalogue import Catalogue
+from index.search.catalogue import Catalogue, Mask
 from index.search.filters import respell_filters
 from index.search.query import Options, Query, parse_query
 from index.search.ranking import (
@@ -70,23 +71,23 @@ class Searcher:
             self._follow(db, tagger)
 
     def genre_counts(self, tagger: Tagger) -> dict[str, int]:
-        with self._snapshot(tagger):
+        with self._transaction(tagger):
             return self._catalogue.count_genres(np.ones(len(self._catalogue), bool))
 
     def overview(self, tagger: Tagger) -> Overview:
-        with self._snapshot(tagger):
+        with self._transaction(tagger):
             return self._catalogue.overview()
 
     def search(self, tagger: Tagger, query: Query, options: Options) -> Results:
-        with self._snapshot(tagger) as db:
+        with self._transaction(tagger) as db:
             self._fulltext.cover(db, self._catalogue.ids)
             if self._ranker.lengths is not self._fulltext.lengths:
                 self._ranker = Ranker(self._fulltext.lengths)
-            snapshot = Snapshot(db, self._tagger, self._catalogue, self._fulltext, self._ranker)
-            return Search(snapshot, query, options).results()
+            moment = _Moment(db, self._tagger, self._catalogue, self._fulltext, self._ranker)
+            return Search(moment, query, options).results()
 
     @contextmanager
-    def _snapshot(self, tagger: Tagger) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, tagger: Tagger) -> Iterator[sqlite3.Connection]:
         """Return one read transaction, with the catalogue and the segments in step with it."""
         with self._lock:
             with self._database.reading() as db:
@@ -106,7 +107,7 @@ class Searcher:
         return self._catalogue.untagged, segments.backlog(db), damaged
 
 
-class Snapshot(NamedTuple):
+class _Moment(NamedTuple):
     """The library at one moment."""
 
     db: sqlite3.Connection
@@ -117,9 +118,9 @@ class Snapshot(NamedTuple):
 
 
 class Search:
-    """One query against one snapshot."""
+    """One query against one moment of the library."""
 
-    def __init__(self, library: Snapshot, query: Query, options: Options) -> None:
+    def __init__(self, library: _Moment, query: Query, options: Options) -> None:
         self._library = library
         self._options = options
         self._known = library.tagger.genres
@@ -129,10 +130,8 @@ class Search:
         self._admitted = self._matcher.admitted(query)
         self._searched, self._proposed = self._speller.respell(query, self._admitted)
         self._found = list(map(self._matcher.find, self._searched.clauses))
-        self._topic = library.ranker.topic(self._found)
-        self._selector = Selector(
-            library.catalogue, self._known, self._found, self._admitted, options.match, self._topic
-        )
+        self._selector = self._selector_for(self._searched, self._admitted)
+        self._topic = self._selector.topic
 
     def results(self) -> Results:
         query, count = self._typed, self._library.catalogue.count
@@ -171,10 +170,13 @@ class Search:
             other = parse_query(text, self._known)
         except QueryError:  # It has grown past a limit.
             return None
-        found = list(map(self._matcher.find, other.clauses))
-        admitted, topic = self._matcher.admitted(other), self._library.ranker.topic(found)
-        selector = Selector(catalogue, self._known, found, admitted, self._options.match, topic)
+        selector = self._selector_for(other, self._matcher.admitted(other))
         return text if selector.select(query.genres, query.excluded_genres).hits.any() else None
+
+    def _selector_for(self, query: Query, admitted: Mask) -> Selector:
+        found = list(map(self._matcher.find, query.clauses))
+        catalogue, topic = self._library.catalogue, self._library.ranker.topic(found)
+        return Selector(catalogue, self._known, found, admitted, self._options.match, topic)
 
     def _hits(self, selection: Selection, genres: Names) -> list[Hit]:
         _, _, catalogue, fulltext, ranker = self._library
@@ -217,7 +219,8 @@ class Search:
 
         def of(found: Found) -> Ints:
             holders, fulltext = rows[found.pages[rows]], self._library.fulltext
-            return union([rows[:0], *(fulltext.positions(p, holders) for p in found.matches)])
+            words = (fulltext.positions(pattern, holders) for pattern in found.matches)
+            return union([rows[:0], *itertools.chain(*words)])
 
         return list(map(of, self._found))
 
@@ -230,16 +233,15 @@ class Search:
         places = snippets.places_by_page(positions, fulltext.edges[rows])
         hits = []
         tagged = taggings.read(db, tagger, catalogue.ids[rows].tolist())
-        for number, (page, tagging, _) in enumerate(tagged):
-            stretch = partial(fulltext.stretch, rows[number])
+        for number, (row, (page, tagging, _)) in enumerate(zip(rows.tolist(), tagged, strict=True)):
+            stretch = partial(fulltext.stretch, row)
             quoter = snippets.Quoter(db, page, places[number], stretch)
             snippet, copy = quoter.page()
             lacking = (c.text for c, has in zip(clauses, having, strict=True) if not has[number])
-            has_duplicates = catalogue.has_duplicates(rows[number])
             hit = Hit(
                 key=page.key,
                 site=page.site,
-                also_at=tuple(pages.duplicates(db, page)) if has_duplicates else (),
+                also_at=tuple(pages.duplicates(db, page)) if catalogue.has_duplicates(row) else (),
                 title=quoter.title,
                 snippet=snippet,
                 copy=copy,

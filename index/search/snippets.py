@@ -128,7 +128,7 @@ class Quoter:
         highlighted = {
             number - start - skipped
             for each in self._places
-            for number in each.numbers(field, start + skipped, stop - start)
+            for number in each.numbers(field, start + skipped, _WORDS)
         }
         return _quote(words[skipped:], gaps[skipped:], sorted(highlighted), is_cut=start > opening)
 
@@ -144,7 +144,9 @@ def _best_match(places: list[Places], field: int, opening: int) -> int | None:
     present = [each for each in places if each.are_in(field)]
     most = _MATCHES_WEIGHED // len(present) if len(present) > 1 else 1
     clauses = [numbers for each in present if (numbers := each.numbers(field, opening, most))]
-    return _best_start(clauses) if clauses else None
+    if len(clauses) > 1:
+        return _best_start(clauses)
+    return clauses[0][0] if clauses else None
 
 
 def _best_start(clauses: list[list[int]]) -> int:
