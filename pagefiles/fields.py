@@ -83,8 +83,9 @@ class Fields:
         if row.error or row.record.has_content or len(known) >= _MAX_UNREAD:
             return []
         read = (row.record.url, row.record.title, row.record.snippet, row.record.id)
-        cells = {key: it for key, it in row.cells.items() if not (type(it) is str and it in read)}
-        found = sorted(set(prose_fields(cells)) - known)[:_MAX_UNREAD]
+        cells = {key: row.cells[key] for key in row.cells if key not in known}
+        others = {key: it for key, it in cells.items() if not (type(it) is str and it in read)}
+        found = sorted(set(prose_fields(others)) - known)[:_MAX_UNREAD]
         known.update(found)
         return found
 
