@@ -11,18 +11,9 @@ from typing import IO, NamedTuple
 
 from genrebase.addresses import as_url
 from genrebase.errors import RecordError, TooLargeError
+from pagefiles import streams
 from pagefiles.jsonfile import json_text, json_value
-from pagefiles.streams import (
-    ENCODING_SAMPLE_BYTES,
-    MAX_LINE_CHARS,
-    UNDECODED,
-    Skipped,
-    explaining_failures,
-    text_encoding,
-    text_lines,
-    text_stream,
-    unpacked,
-)
+from pagefiles.streams import ENCODING_SAMPLE_BYTES, MAX_LINE_CHARS, UNDECODED, Skipped
 
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 EMPTY_LINE = "an empty line"
@@ -90,9 +81,8 @@ class CsvFile:
         if not any(name.lower() in headings for name in self.names) and (url := self.url_column):
             # A heading such as `meta.link` is spelt like a domain.
             is_domain = cell_address(url) and not _rank(url, _URL_HEADINGS)
-            self.has_header = not (
-                is_domain or any("/" in it and cell_address(it) for it in self._links)
-            )
+            is_data = any("/" in name and cell_address(name) for name in self.names)
+            self.has_header = not (is_domain or is_data)
         if not self.has_header:
             known = {self.url_column: "url", self.title_column: "title"}
             self.names = [known.get(it, f"column_{n}") for n, it in enumerate(self.names, 1)]
@@ -132,14 +122,14 @@ class CsvFile:
         def preference(name: str) -> tuple[object, ...]:
             urls = self._links[name]
             return (
-                name.lower() != "url",
                 _OTHER_ADDRESSES.search(name) is not None and "/" not in name,
                 4 * sum(not _HOME_PAGE.fullmatch(url) for url in urls) < len(self._sample),
                 _rank(name, _URL_HEADINGS) or (2,),
                 -len(urls),
             )
 
-        return min(self._links, key=preference, default=None)
+        named = (name for name in self.names if name.lower() == "url")
+        return next(named, None) or min(self._links, key=preference, default=None)
 
     @cached_property
     def title_column(self) -> str | None:
@@ -159,7 +149,7 @@ class CsvFile:
         name = self.url_column
         if not (name and self.has_header and len(self.names) > 1 and _rank(name, _URL_HEADINGS)):
             return False
-        return 2 * len(self._links[name]) >= len(self._sample)
+        return 2 * len(self._links.get(name, ())) >= len(self._sample)
 
     @cached_property
     def _links(self) -> dict[str, list[str]]:
@@ -175,11 +165,11 @@ class CsvFile:
     def _find_encoding(self) -> str:
         """ASCII tells nothing, and may go on for most of a file."""
         before = b""
-        with suppress(RecordError), explaining_failures(), self._open() as file:
-            stream = unpacked(file)[1]
+        with suppress(RecordError), streams.explaining_failures(), self._open() as file:
+            stream = streams.unpacked(file)[1]
             while (chunk := stream.read(ENCODING_SAMPLE_BYTES)) and chunk.isascii():
                 before = chunk
-            return text_encoding(before + chunk + stream.read(ENCODING_SAMPLE_BYTES))
+            return streams.text_encoding(before + chunk + stream.read(ENCODING_SAMPLE_BYTES))
         return "utf-8"
 
     def _find_delimiter(self, headings: Collection[str]) -> tuple[str, list[_Line]]:
@@ -213,9 +203,9 @@ class CsvFile:
         return found
 
     def _lines(self, delimiter: str) -> Generator[_Line, None, None]:
-        with explaining_failures(), self._open() as file:
-            text = text_stream(unpacked(file)[1], self._encoding)
-            with closing(text_lines(text, self._max_row_chars)) as lines:
+        with streams.explaining_failures(), self._open() as file:
+            text = streams.text_stream(streams.unpacked(file)[1], self._encoding)
+            with closing(streams.text_lines(text, self._max_row_chars)) as lines:
                 yield from _parse(lines, delimiter, self._is_spaced, self._max_row_chars)
 
 

@@ -150,9 +150,11 @@ def _text(value: object, name: str, key: str) -> str | None:
     if isinstance(value, str):
         if not value or value.isspace():
             return None
-        # JSON can spell half a surrogate pair, which is no character.
-        text = value if value.isascii() else value.encode(errors="replace").decode()
-        return text.strip() if name == "url" else text
+        try:
+            value.encode()
+        except UnicodeEncodeError:  # JSON can spell half a surrogate pair, which is no character.
+            value = value.encode(errors="replace").decode()
+        return value.strip() if name == "url" else value
     if _is_missing(value):
         return None
     if isinstance(value, Real) and name in ("title", "snippet"):  # Such as 1984.

@@ -11,17 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from genrebase.errors import RecordError, TooLargeError
-from pagefiles.streams import (
-    MAX_LINE_CHARS,
-    MAX_LIST_BYTES,
-    UNDECODED,
-    Problem,
-    check_size,
-    guarded,
-    text_lines,
-    text_stream,
-    unpacked,
-)
+from pagefiles import streams
+from pagefiles.streams import MAX_LINE_CHARS, MAX_LIST_BYTES, UNDECODED, Problem
 
 LINES_SUFFIXES = {".jsonl", ".ndjson"}
 NOT_AN_OBJECT = "A record must be a JSON object."
@@ -71,19 +62,19 @@ def read_json_values(path: Path) -> Iterator[JsonValue | Problem]:
 
     def values() -> Iterator[JsonValue | Problem]:
         with path.open("rb") as file:
-            yield from json_values(str(path), *unpacked(file))
+            yield from json_values(str(path), *streams.unpacked(file))
 
-    return guarded(str(path), values())
+    return streams.guarded(str(path), values())
 
 
 def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[JsonValue | Problem]:
     """A bad line of JSON Lines spoils only itself. Any other JSON ends at its first fault."""
     encoding = json.detect_encoding(head)
-    with text_stream(stream, encoding) as text:
+    with streams.text_stream(stream, encoding) as text:
         if is_json_document(head.decode(encoding, "replace")):
             yield from _values(name, 1, "", text.read)
             return
-        for number, line in enumerate(text_lines(text, MAX_LINE_CHARS), 1):
+        for number, line in enumerate(streams.text_lines(text, MAX_LINE_CHARS), 1):
             try:
                 if len(line) > MAX_LINE_CHARS:
                     raise TooLargeError(f"The line is over {MAX_LINE_CHARS:,} characters.")
@@ -121,7 +112,7 @@ def _values(
                 continue
         # The value may only be cut off by the end of what has been read.
         if read and _may_be_cut(fault) and (more := read(max(len(text) - position, _CHUNK_CHARS))):
-            check_size(len(text) - position, MAX_LIST_BYTES)
+            streams.check_size(len(text) - position, MAX_LIST_BYTES)
             text, position = text[position:] + more, 0
             _check_structure(text)
         elif fault:

@@ -19,20 +19,11 @@ from urllib.parse import unquote
 
 from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
-from pagefiles import jsonfile, warc
+from pagefiles import jsonfile, streams, warc
 from pagefiles.csvfile import DELIMITERS, CsvFile
 from pagefiles.fields import READ, Fields, Row, folded, keys_towards, lookup
 from pagefiles.jsonfile import LINES_SUFFIXES, Shape
-from pagefiles.streams import (
-    Problem,
-    Skipped,
-    content_suffix,
-    decode_text,
-    explaining_failures,
-    guarded,
-    standard_input,
-    unpacked,
-)
+from pagefiles.streams import Problem, Skipped, content_suffix, explaining_failures, unpacked
 
 PARQUET_MAGIC = b"PAR1\x15"
 
@@ -137,7 +128,7 @@ class JsonTable(Table):
     def _own_columns(self) -> dict[str, Shape]:
         """Read the whole file, as a column may first appear in the last row."""
         columns: dict[str, Shape] = {}
-        for line in guarded(self.name, self._values()):
+        for line in streams.guarded(self.name, self._values()):
             if not isinstance(line, Problem):
                 shapes = {key: jsonfile.shape_of(value) for key, value in line.value.items()}
                 jsonfile.add_columns(columns, shapes)
@@ -201,9 +192,13 @@ class Source:
         self._is_streamed = False
         with explaining_failures(), ExitStack() as opened:
             keeper = stack if self.is_pipe else opened
-            file = standard_input() if name == "-" else keeper.enter_context(self.path.open("rb"))
+            file = (
+                streams.standard_input()
+                if name == "-"
+                else keeper.enter_context(self.path.open("rb"))
+            )
             self._head, self._stream = unpacked(file)
-            self._opening = decode_text(self._head)
+            self._opening = streams.decode_text(self._head)
             if not self.is_pipe:
                 return
             is_lines = self._is_json() and not jsonfile.is_json_document(self._opening)
@@ -267,7 +262,7 @@ def read_tables(source: str, fields: Fields) -> Iterator[Row | Problem | Skipped
                 raise UserError(f"{name}: {error}") from error
             if table is None:
                 raise UserError(f"{name} is not CSV, JSON Lines, Parquet or a web archive.")
-            for row in guarded(name, table.rows()):
+            for row in streams.guarded(name, table.rows()):
                 yield Problem(row.origin, row.error) if isinstance(row, Row) and row.error else row
 
 

@@ -13,16 +13,8 @@ from genrebase.addresses import as_url
 from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
 from genrebase.workers import Workers
-from genresift.datasets.runs import (
-    CLASH_PREFIX,
-    LABELS,
-    Input,
-    Progress,
-    Settings,
-    Summary,
-    is_labelled,
-    labelled,
-)
+from genresift.datasets import runs
+from genresift.datasets.runs import CLASH_PREFIX, LABELS, Input, Progress, Settings, Summary
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from pagefiles.csvfile import DELIMITERS, CsvWriter
@@ -85,7 +77,7 @@ def _check_replaceable(out: Path, inputs: Sequence[Input]) -> None:
         with suppress(OSError):
             if out.samefile(source.name):
                 raise UserError(f"{out} is also an input; give --out another name.")
-    if not (out.is_file() and (_is_empty(out) or is_labelled(out))):
+    if not (out.is_file() and (_is_empty(out) or runs.is_labelled(out))):
         raise UserError(f"{out} exists and is no earlier output of `classify`; it was left alone.")
 
 
@@ -128,8 +120,10 @@ def write_labelled(
     added = _added_columns(kept, workers.tagger.genres.names, settings.prefix, summary.notes)
     with path.open("wb") as file:
         with _writer(file, path, tables, kept, added, summary) as write:
-            for batch in labelled(tables, workers, settings, summary):
-                write([(row.cells, _labels(row, tagging)) for row, tagging in batch])
+            for batch in runs.labelled(tables, workers, settings, summary):
+                rows = [(row.cells, _labels(row, it)) for row, it in batch if settings.passes(it)]
+                write(rows)
+                summary.kept += len(rows)
                 progress(summary)
         file.flush()
         os.fsync(file.fileno())

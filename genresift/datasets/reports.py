@@ -91,17 +91,16 @@ def print_taggings(
             except RecordError as error:
                 summary.broken.append(f"{each.name}: {error}")
 
-    # With no column to hold them, all errors are said here.
-    for batch in labelled(tables(), workers, settings, summary, keep_failed=True):
-        summary.problems.clear()
+    for batch in labelled(tables(), workers, settings, summary):
+        summary.problems.clear()  # With no column to hold them, all are said here.
         for row, tagging in batch:
-            if not tagging.error:
+            if tagging.error and row.is_empty:
+                summary.skipped["an empty row"] += 1
+            elif tagging.error:
+                warn(f"{row.origin}: {tagging.error}")
+            elif settings.passes(tagging):
                 reasons = _reasons(workers.tagger, row, tagging) if explained else None
                 (_print_json if as_json else _print)(row, tagging, reasons)
-            elif row.is_empty:
-                summary.skipped["an empty row"] += 1
-            else:
-                warn(f"{row.origin}: {tagging.error}")
         progress(summary)
     return summary
 
@@ -129,14 +128,14 @@ def _print(row: Row, tagging: Tagging, reasons: Reasons | None) -> None:
     )
     is_web_page = (tagging.url or "").startswith("http")
     name = tagging.url if is_web_page else row.origin
-    lines = [(f"{name}", "bold"), (f"  {verdict or 'no genre'}", "cyan")]
-    lines += [(f"  {votes}", "dim")] if votes else []
+    lines = [f"  {votes}"] if votes else []
     for genre, whys in (reasons or {}).items():
-        lines.append((f"  why {label(genre)}:", ""))
-        lines += [(f"    {why.weight:+.2f}  {why.group}: {why.feature}", "") for why in whys]
-    for line, style in lines:
-        fg = style if style == "cyan" else None
-        click.secho(printable(line), sys.stdout, fg=fg, bold=style == "bold", dim=style == "dim")
+        lines.append(f"  why {label(genre)}:")
+        lines += [f"    {why.weight:+.2f}  {why.group}: {why.feature}" for why in whys]
+    click.secho(printable(f"{name}"), sys.stdout, bold=True)
+    click.secho(printable(f"  {verdict or 'no genre'}"), sys.stdout, fg="cyan")
+    for line in lines:
+        click.secho(printable(line), sys.stdout, dim=line == f"  {votes}")
 
 
 def print_outcome(summary: Summary, out: str | None, *, as_json: bool) -> None:

@@ -19,15 +19,7 @@ from pagefiles.documents import PAGE_SUFFIXES
 from pagefiles.fields import Fields, Row, as_object
 from pagefiles.jsonfile import Shape
 from pagefiles.streams import Problem, Skipped, content_suffix, guarded
-from pagefiles.tables import (
-    JsonTable,
-    Partition,
-    Source,
-    Table,
-    folder_files,
-    is_table_file,
-    partition_of,
-)
+from pagefiles.tables import Partition, Source, Table, folder_files, is_table_file, partition_of
 from pagefiles.warc import PAGE_COLUMNS, page_cells
 
 LABELS = ("genres", "scores", "language", "error")
@@ -127,19 +119,12 @@ Progress = Callable[[Summary], None]
 
 
 def labelled(
-    tables: Iterable[Table],
-    workers: Workers[Tagger],
-    settings: Settings,
-    summary: Summary,
-    *,
-    keep_failed: bool = False,
+    tables: Iterable[Table], workers: Workers[Tagger], settings: Settings, summary: Summary
 ) -> Iterator[Batch]:
-    """Tag and count the tables' rows, and yield those that pass the filters."""
+    """Tag and count the tables' rows."""
     for batch in tagged_batches(workers, _rows(tables, summary)):
         summary.count(batch := [(row, settings.applied(tagging)) for row, tagging in batch])
-        kept = [(row, it) for row, it in batch if settings.passes(it) or (keep_failed and it.error)]
-        summary.kept += len(kept)
-        yield kept
+        yield batch
 
 
 def _rows(tables: Iterable[Table], summary: Summary) -> Iterator[Row]:
@@ -192,11 +177,8 @@ class _PageTable(Table):
         from index.readers.sources import read_source, stream_items
 
         with ExitStack() as stack:
-            items = read_source(self.name)
-            if self._pipe:
-                items = stream_items(
-                    InputFile(name=self.name), stack.enter_context(self._pipe.open())
-                )
+            name, pipe = self.name, self._pipe and stack.enter_context(self._pipe.open())
+            items = stream_items(InputFile(name=name), pipe) if pipe else read_source(name)
             for item in items:
                 if isinstance(item, RecordItem):
                     size = len(item.record.html or item.record.text or "")
@@ -229,10 +211,8 @@ def find_inputs(
         # A folder of nothing but outputs is meant to be labelled again.
         read = fresh or tables
         inputs += [Input(str(path), partition_of(path, folder)) for path in read]
-        skipped += {
-            _BESIDE_DATA: len(paths) - len(tables),
-            _EARLIER_OUTPUT: len(tables) - len(read),
-        }
+        skipped += {_BESIDE_DATA: len(paths) - len(tables)}
+        skipped += {_EARLIER_OUTPUT: len(tables) - len(read)}
     return inputs
 
 
@@ -241,10 +221,8 @@ def is_labelled(path: Path) -> bool:
     with suppress(RecordError), ExitStack() as stack:
         if (table := Source(str(path), stack).unchecked_table(Fields(), {})) is None:
             return False
-        rows = (row.cells for row in table.rows() if isinstance(row, Row))
-        first = next(rows, None)
-        # The columns of JSON would take the whole file to list.
-        names = list((first or {}) if isinstance(table, JsonTable) else table.columns)[-4:]
+        first = next((row.cells for row in table.rows() if isinstance(row, Row)), None)
+        names = list(table.columns if first is None else first)[-len(LABELS) :]
         plain = [name.replace(CLASH_PREFIX, "") for name in names]
         if not plain or plain != [plain[0].removesuffix(LABELS[0]) + label for label in LABELS]:
             return False

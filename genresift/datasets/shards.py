@@ -18,13 +18,8 @@ from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
 from genrebase.wording import counted
 from genrebase.workers import Workers
-from genresift.datasets.outputs import (
-    explaining_writes,
-    is_output_name,
-    is_parquet_name,
-    put_in_place,
-    write_labelled,
-)
+from genresift.datasets import outputs
+from genresift.datasets.outputs import explaining_writes, is_parquet_name
 from genresift.datasets.reports import Reporter
 from genresift.datasets.runs import Input, Progress, Settings, Summary
 from genretagger.own.snapshot import Snapshot
@@ -163,7 +158,7 @@ def _label(
             table = Input(str(shard.source), {}).open(settings.fields, stack)
         except RecordError as error:
             return Summary(broken=[f"{shard.name}: {error}"])
-        summary = write_labelled(draft, [table], shard.columns, workers, settings, progress)
+        summary = outputs.write_labelled(draft, [table], shard.columns, workers, settings, progress)
         if summary.broken:
             return Summary(broken=summary.broken)
         receipt = {"source": str(shard.source), "facts": shard.facts, "columns": shard.columns}
@@ -171,7 +166,7 @@ def _label(
         # The receipt goes first: alone it means nothing, while an output alone is a stranger's.
         _write_json(shard.receipt, receipt, shard.drafts)
         shard.output.parent.mkdir(parents=True, exist_ok=True)
-        put_in_place(draft, shard.output)
+        outputs.put_in_place(draft, shard.output)
     return summary
 
 
@@ -249,10 +244,10 @@ class _Plan:
         contents = {source: _content(source) for source in given}
         names, root = self._earlier_names(contents), _root(given)
         taken = {str(name).casefold() for name in self._done}
-        outputs = {self._folder / name for name in self._done}
+        written = {self._folder / name for name in self._done}
         shards = []
         for source, each in given.items():
-            if source.resolve() in outputs:
+            if source.resolve() in written:
                 raise UserError(f"{each.name} is an output in that folder; give --out another.")
             name = names.get(source) or _output_name(source.relative_to(root), kind, taken)
             if source not in names and os.path.lexists(self._folder / name):
@@ -325,7 +320,7 @@ def _output_name(relative: Path, kind: str | None, taken: set[str]) -> Path:
     stem = unpacked_name(relative).stem
     if kind:
         ending = f".{kind}"
-    elif is_output_name(relative):
+    elif outputs.is_output_name(relative):
         ending = relative.name.removeprefix(stem)
     else:
         ending = ".jsonl.gz" if content_suffix(relative) in {".json", *WARC_SUFFIXES} else ".jsonl"

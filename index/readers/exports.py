@@ -5,34 +5,17 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from genrebase.dates import is_day_first
 from genrebase.errors import RecordError
 from genretagger.records import Record
 from index.entries import entry_from_json
+from index.readers import items, services
 from index.readers.bookmarks import bookmark_tree_items, is_bookmark_tree, objects
-from index.readers.items import (
-    LIST_NOT_NAMED,
-    NOT_A_DOCUMENT,
-    EntryItem,
-    InputFile,
-    Item,
-    RecordItem,
-    check_folders,
-    check_line_number,
-    refusal,
-)
-from index.readers.services import (
-    ANY_SHEET,
-    ROW_LISTS,
-    Cells,
-    RowReader,
-    Service,
-    field_name,
-    find_service,
-    unread_content,
-)
+from index.readers.items import EntryItem, InputFile, Item, RecordItem
+from index.readers.services import Cells, RowReader, Service, field_name, find_service
 from pagefiles.csvfile import EMPTY_LINE, CsvFile, CsvRow, cell_address
 from pagefiles.jsonfile import LINES_SUFFIXES, NOT_AN_OBJECT, JsonValue, json_values
 from pagefiles.streams import Problem, Skipped
@@ -48,9 +31,9 @@ def sheet_items(file: InputFile, sheet: CsvFile) -> Iterator[Item]:
         yield Skipped(file.name, "a table of passwords")
         return
     reader, service = RowReader(file), _with_order_of_dates(find_service(headings), sheet)
-    for row in sheet.rows():
+    for number, row in enumerate(sheet.rows(), 1):
+        items.check_line_number(number)
         if isinstance(row, CsvRow):
-            check_line_number(row.line)
             yield from _sheet_row_items(f"{file.name}:{row.line}", row, sheet, reader, service)
         elif row.reason != EMPTY_LINE:
             yield row
@@ -65,7 +48,7 @@ def _sheet_row_items(
         fields = {**_by_field_name(cells), service.url[0]: url, service.title[0]: title}
         yield from reader.items(origin, fields, service, is_domain="/" not in typed)
     elif any(map(str.isalnum, typed)) and not row.fault:
-        yield refusal(origin, typed)
+        yield items.refusal(origin, typed)
     elif typed or title or cells:
         yield Skipped(origin, "no address on the line")
     if row.fault:
@@ -74,12 +57,15 @@ def _sheet_row_items(
 
 def _with_order_of_dates(service: Service | None, sheet: CsvFile) -> Service:
     """One date such as 31/01/2024 shows how the rest of its column is written."""
-    service, columns = service or ANY_SHEET, {field_name(name): name for name in sheet.names}
+    service, columns = (
+        service or services.ANY_SHEET,
+        {field_name(name): name for name in sheet.names},
+    )
     column = next((columns[name] for name in service.saved if name in columns), None)
     if column is None or service.day_first is not None:
         return service
     with suppress(RecordError):  # Reading the rows will meet it again, and say where.
-        for row in sheet.rows():
+        for row in islice(sheet.rows(), items.MAX_LIST_LINES):
             date = row.cells.get(column, "").strip() if isinstance(row, CsvRow) else ""
             if (day_first := is_day_first(date)) is not None or re.match(r"\d{4}", date):
                 return dataclasses.replace(service, day_first=day_first)
@@ -95,9 +81,9 @@ def json_items(file: InputFile, head: bytes, stream: io.BufferedReader) -> Itera
         if isinstance(value, JsonValue) and not is_records:
             links = _export_items(value.origin, value.value, reader)
         if links is not None:
-            yield from links if file.is_named else [Skipped(value.origin, LIST_NOT_NAMED)]
+            yield from links if file.is_named else [Skipped(value.origin, items.LIST_NOT_NAMED)]
         elif file.is_member and not is_records and count == 1:
-            yield Skipped(file.name, NOT_A_DOCUMENT)
+            yield Skipped(file.name, items.NOT_A_DOCUMENT)
             return
         elif isinstance(value, Problem):
             yield value
@@ -118,7 +104,7 @@ def _record_items(origin: str, value: dict[str, Any]) -> Iterator[Item]:
         yield EntryItem(origin, entry)
     elif entry.url or entry.html or entry.text or entry.title or entry.snippet:
         yield RecordItem(origin, entry)
-        yield from unread_content(origin, _by_field_name(value), _RECORD_FIELDS)
+        yield from services.unread_content(origin, _by_field_name(value), _RECORD_FIELDS)
     else:
         yield Problem(origin, "The record has no url, html, text, title or snippet.")
 
@@ -135,7 +121,8 @@ def _export_items(origin: str, value: dict[str, Any], reader: RowReader) -> Iter
     folders = objects(row, "lists") or objects(row, "collections")
     # Linkwarden keeps its links inside their folders.
     filed = [link | {"lists": [it.get("id")]} for it in folders for link in objects(it, "links")]
-    rows = next((row[name] for name in ROW_LISTS if isinstance(row.get(name), list)), filed or None)
+    lists = (row[name] for name in services.ROW_LISTS if isinstance(row.get(name), list))
+    rows = next(lists, filed or None)
     if rows is None or "url" in row:
         return None
     return _list_items(origin, rows, {str(it.get("id")): it for it in folders}, reader)
@@ -162,7 +149,7 @@ def _folder_names(keys: list[Any], folders: dict[str, Cells]) -> list[str]:
     for key in map(str, keys):
         while key in folders and key not in names:
             names[key] = str(folders[key].get("name") or "")
-            check_folders(list(names.values()))
+            items.check_folders(list(names.values()))
             key = str(folders[key].get("parentId"))
     return list(names.values())[::-1]
 

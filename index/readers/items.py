@@ -20,8 +20,6 @@ from pagefiles.streams import Skipped as Skipped
 from pagefiles.streams import content_suffix, unpacked_name
 
 MAX_LIST_LINES = 2_000_000
-# Room for a saved article in a cell.
-MAX_ROW_CHARS = 10_000_000
 MAX_FOLDER_DEPTH = 200
 
 # "mapped" is a page that a sitemap or a fetched feed lists, "sitemap" one that an index lists.

@@ -14,16 +14,8 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from genrebase.addresses import as_url
 from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
-from index.readers.items import (
-    InputFile,
-    Item,
-    Link,
-    LinkKind,
-    check_line_number,
-    is_other_scheme,
-    link_items,
-    refusal,
-)
+from index.readers import items
+from index.readers.items import InputFile, Item, Link, LinkKind, is_other_scheme, link_items
 from pagefiles.documents import plain_text
 from pagefiles.streams import HEAD_BYTES, Problem, Skipped, decode_text
 
@@ -84,14 +76,14 @@ def list_items(name: str, lines: Iterable[str], kind: LinkKind = "listed") -> It
             for link in links:
                 yield from link_items(origin, link, kind)
         elif "://" in line or line.lower().startswith(("http", "www.")) or is_other_scheme(line):
-            yield refusal(origin, line)
+            yield items.refusal(origin, line)
         else:
             yield Skipped(origin, "no address on the line")
 
 
 def _data_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
-        check_line_number(number)
+        items.check_line_number(number)
         if (line := line.strip()) and not line.startswith(("#", "```")):
             yield number, line
 
@@ -174,9 +166,11 @@ def feed_items(name: str, text: str, kind: LinkKind = "listed", base: str = "") 
 
 def _feed_link(entry: Element, base: str) -> Link:
     categories = _children(entry, "category", "subject")
+    title = _child_text(entry, "title")
+    is_html = any(it.get("type") == "html" for it in _children(entry, "title"))
     return Link(
         url=_entry_address(entry, base),
-        title=_entry_title(entry),
+        title=plain_text(title) if is_html else title,
         tags=[category.get("term") or category.text or "" for category in categories],
         saved=_child_text(entry, "pubDate", "published", "date", "updated"),
         snippet=plain_text(_child_text(entry, "encoded", "content", "description", "summary")),
@@ -191,12 +185,6 @@ def _entry_address(entry: Element, base: str) -> str:
     with suppress(ValueError):
         return url and urljoin(urljoin(base, entry.get(_XML_BASE, "")), url)
     return url
-
-
-def _entry_title(entry: Element) -> str:
-    title = _child_text(entry, "title")
-    is_html = any(it.get("type") == "html" for it in _children(entry, "title"))
-    return plain_text(title) if is_html else title
 
 
 def root_name(opening: str) -> str | None:
@@ -261,14 +249,9 @@ def shortcut_items(file: InputFile, data: bytes) -> Iterator[Item]:
         url = found[1] if (found := _URL.search(decode_text(data))) else ""
     if not url:
         raise RecordError("The shortcut holds no address.")
-    yield from link_items(
-        file.name, Link(url=url, title=file.title or "", saved=file.modified or "")
-    )
+    link = Link(url=url, title=file.title or "", saved=file.modified or "")
+    yield from link_items(file.name, link)
 
 
 def _property_list_url(data: bytes) -> str:
-    try:
-        url = plistlib.loads(data)["URL"]
-    except Exception:  # On a damaged file, plistlib fails in many ways.
-        return ""
-    return url if isinstance(url, str) else ""
+    return str(plistlib.loads(data).get("URL", ""))

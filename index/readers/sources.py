@@ -5,13 +5,12 @@ A file is recognised by its first bytes before its name.
 
 import io
 import os
-import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -21,36 +20,20 @@ from genrebase.addresses import as_url
 from genrebase.dates import iso_date
 from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import Record
-from index.readers import bookmarks, exports, history, lists
+from index.readers import bookmarks, exports, history, items, lists
 from index.readers.history import SQLITE_MAGIC
-from index.readers.items import (
-    LIST_NOT_NAMED,
-    MAX_ROW_CHARS,
-    NOT_A_DOCUMENT,
-    InputFile,
-    Item,
-    Link,
-    RecordItem,
-    link_items,
-)
+from index.readers.items import LIST_NOT_NAMED, NOT_A_DOCUMENT, InputFile, Item, Link, RecordItem
 from pagefiles import documents, jsonfile, streams, warc
 from pagefiles.csvfile import DELIMITERS, CsvFile
 from pagefiles.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from pagefiles.fields import Row
-from pagefiles.streams import (
-    MAX_DOCUMENT_BYTES,
-    MAX_LIST_BYTES,
-    Problem,
-    Skipped,
-    content_suffix,
-    decode,
-    guarded,
-    read_within,
-)
+from pagefiles.streams import MAX_DOCUMENT_BYTES, MAX_LIST_BYTES, Problem, Skipped, read_within
 from pagefiles.tables import PARQUET_MAGIC
 
 # A list may have this many faults or lines without a link, and ten more for each of its links.
 MAX_NON_LINKS = 20_000
+# Room for a saved article in a cell.
+MAX_ROW_CHARS = 10_000_000
 
 _DOCUMENT_SUFFIXES = {
     *documents.PAGE_SUFFIXES, *MARKDOWN_SUFFIXES, *jsonfile.LINES_SUFFIXES, *warc.WARC_SUFFIXES,
@@ -61,6 +44,7 @@ _WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 # These mark the documents of Office, OpenDocument and EPUB, which are ZIP files too.
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
+_NOT_A_FILE = re.compile(r"/$|(?:^|/)(?:\.(?!/)|__MACOSX/)")
 _ENCRYPTED = 1
 
 _HTML = re.compile(r"\s*<(?:!doctype html|!--|html|head|body|title|meta|h1|div|p)\b", re.IGNORECASE)
@@ -79,7 +63,7 @@ def read_source(source: str, *, since: datetime | None = None) -> Iterator[Item]
 
     `since` leaves out of a browser's history the pages last visited before it.
     """
-    return guarded(source, _source_items(source, iso_date(since) if since else None))
+    return streams.guarded(source, _source_items(source, iso_date(since) if since else None))
 
 
 def may_be_history(source: str) -> bool:
@@ -107,7 +91,7 @@ def _source_items(source: str, since: str | None) -> Iterator[Item]:
     elif os.path.exists(path):  # noqa: PTH110
         yield from _file_items(Path(path), since=since)
     elif url := as_url(source.strip().replace(" ", "%20") if "://" in source else source):
-        yield from link_items(source, Link(url=url), "typed")
+        yield from items.link_items(source, Link(url=url), "typed")
     elif "://" in source and path == source:
         yield Problem(source, "This is not an http(s) address.")
     else:
@@ -121,7 +105,7 @@ def _file_items(path: Path, *, since: str | None = None, is_named: bool = True) 
         name=str(path),
         path=path,
         url=path.resolve().as_uri() if is_file else None,
-        modified=_modified(path) if is_file else None,
+        modified=documents.stated_date(str(path.stat().st_mtime)) if is_file else None,
         since=since,
         is_named=is_named,
         read_beside=partial(_read_if_there, path.parent),
@@ -129,19 +113,13 @@ def _file_items(path: Path, *, since: str | None = None, is_named: bool = True) 
     with path.open("rb") as stream:
         start = stream.peek(len(SQLITE_MAGIC)) if is_file else b""
         if start.startswith(SQLITE_MAGIC) and is_named:
-            items = history.database_items(file, path)
+            found = history.database_items(file, path)
         elif start.startswith(_ZIP_MAGIC) and file.suffix not in _WORKBOOK_SUFFIXES:
-            items = _archive_items(file, path)
+            found = _archive_items(file, path)
         else:
-            items = stream_items(file, stream)
-        yield next(items, Skipped(file.name, "a file with no page or link to add"))
-        yield from items
-
-
-def _modified(path: Path) -> str | None:
-    with suppress(ValueError, OverflowError, OSError):
-        return iso_date(datetime.fromtimestamp(path.stat().st_mtime, UTC))
-    return None
+            found = stream_items(file, stream)
+        yield next(found, Skipped(file.name, "a file with no page or link to add"))
+        yield from found
 
 
 def _read_if_there(folder: Path, relative: str) -> bytes | None:
@@ -157,14 +135,14 @@ def _folder_items(folder: Path) -> Iterator[Item]:
     # A browser saves a page's frames and images in a folder beside it.
     assets = {f"{path.stem}_files" for path in paths if path.suffix.lower() in HTML_SUFFIXES}
     for path in paths:
-        suffix = content_suffix(path)
+        suffix = streams.content_suffix(path)
         if path.is_dir():
             if path.is_symlink() or path.name in assets or path.name == "node_modules":
                 yield Skipped(str(path), "a linked folder, a saved page's assets or node_modules")
             else:
-                yield from guarded(str(path), _folder_items(path))
+                yield from streams.guarded(str(path), _folder_items(path))
         elif suffix in (*_DOCUMENT_SUFFIXES, ".wacz") and path.is_file():
-            yield from guarded(str(path), _file_items(path, is_named=False))
+            yield from streams.guarded(str(path), _file_items(path, is_named=False))
         elif suffix in _LIST_SUFFIXES or suffix == ".zip":
             yield Skipped(str(path), LIST_NOT_NAMED)
         else:
@@ -180,7 +158,8 @@ def stream_items(file: InputFile, source: io.BufferedIOBase) -> Iterator[Item]:
     whole = partial(read_within, stream, MAX_DOCUMENT_BYTES)
     _refuse_containers(head, suffix)
     if head.startswith(warc.WARC_MAGIC):
-        yield from map(_archived_item, warc.warc_rows(file.name, stream))
+        rows = warc.warc_rows(file.name, stream)
+        yield from (it if isinstance(it, Skipped) else _archived_item(it) for it in rows)
     elif head.startswith(documents.PDF_MAGIC) or suffix == ".pdf":
         yield _document(file, documents.pdf_record(whole(), file.url, file.title))
     elif suffix == ".webarchive" or (head.startswith(b"bplist0") and suffix != ".webloc"):
@@ -215,13 +194,10 @@ def _refuse_other_formats(opening: str) -> None:
         raise RecordError("This is not a kind of file that can be read; see `genresift add -h`.")
 
 
-def _archived_item(row: Row | Skipped) -> Item:
-    if isinstance(row, Skipped):
-        return row
-    if row.error:
-        return Problem(row.origin, row.error)
+def _archived_item(row: Row) -> Item:
     # Each crawl gives the same page another id.
-    return RecordItem(row.origin, replace(row.record, id=None))
+    page = RecordItem(row.origin, replace(row.record, id=None))
+    return Problem(row.origin, row.error) if row.error else page
 
 
 def _marked_list_items(
@@ -229,11 +205,15 @@ def _marked_list_items(
 ) -> Iterator[Item] | None:
     """Return the items of a list whose opening says what it is, or None if this is none."""
     if bookmarks.is_bookmark_export(opening) and file.suffix not in MARKDOWN_SUFFIXES:
-        return bookmarks.bookmark_items(file.name, decode(read_within(stream, MAX_LIST_BYTES)))
+        return bookmarks.bookmark_items(
+            file.name, streams.decode(read_within(stream, MAX_LIST_BYTES))
+        )
     if lists.is_sitemap(opening):
-        return lists.sitemap_items(file.name, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+        return lists.sitemap_items(
+            file.name, streams.decode(read_within(stream, MAX_DOCUMENT_BYTES))
+        )
     if lists.is_feed(opening):
-        return lists.feed_items(file.name, decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+        return lists.feed_items(file.name, streams.decode(read_within(stream, MAX_DOCUMENT_BYTES)))
     if lists.is_shortcut(opening, file.suffix):
         return lists.shortcut_items(file, read_within(stream, MAX_DOCUMENT_BYTES))
     return None
@@ -241,7 +221,7 @@ def _marked_list_items(
 
 def _html_items(file: InputFile, data: bytes) -> Iterator[Item]:
     if history.is_activity_page(data):
-        yield from _if_named(file, history.activity_items(file, decode(data)))
+        yield from _if_named(file, history.activity_items(file, streams.decode(data)))
     else:
         streams.check_size(len(data), MAX_DOCUMENT_BYTES)
         yield _document(file, documents.html_record(data, file.url))
@@ -250,11 +230,10 @@ def _html_items(file: InputFile, data: bytes) -> Iterator[Item]:
 def _text_items(file: InputFile, data: bytes) -> Iterator[Item]:
     is_markdown, is_sheet = file.suffix in MARKDOWN_SUFFIXES, file.suffix in DELIMITERS
     encoding = streams.text_encoding(data)
-    sheet = CsvFile(file.name, partial(io.BytesIO, data), max_row_chars=MAX_ROW_CHARS)
     sample = data[: streams.ENCODING_SAMPLE_BYTES].decode(encoding, "replace").lstrip("\ufeff")
-    if not is_markdown and (
-        sheet.url_column is not None if is_sheet else sheet.is_table_of_links()
-    ):
+    opener = partial(io.BytesIO, data)
+    sheet = None if is_markdown else CsvFile(file.name, opener, max_row_chars=MAX_ROW_CHARS)
+    if sheet and (sheet.url_column is not None if is_sheet else sheet.is_table_of_links()):
         links = exports.sheet_items(file, sheet)
     elif lists.is_link_list(sample, _MARKDOWN_LIST_SHARE if is_markdown else 0.5):
         text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace")
@@ -280,80 +259,76 @@ def _if_named(file: InputFile, links: Iterator[Item]) -> Iterator[Item]:
     return links if file.is_named else iter([Skipped(file.name, LIST_NOT_NAMED)])
 
 
-def _in_proportion(items: Iterator[Item], *kinds: type[Problem | Skipped]) -> Iterator[Item]:
+def _in_proportion(found: Iterator[Item], *kinds: type[Problem | Skipped]) -> Iterator[Item]:
     """Give up on a list whose items are nearly all of these kinds: it could take hours to tell."""
     allowed = MAX_NON_LINKS
-    for item in items:
+    for item in found:
         allowed += -1 if isinstance(item, kinds) else 10
         if allowed < 0:
-            raise TooLargeError(
-                f"More than {MAX_NON_LINKS:,} of its entries are no links or pages."
-            )
+            raise TooLargeError(f"More than {MAX_NON_LINKS:,} of its entries are of no use.")
         yield item
 
 
 def _archive_items(file: InputFile, path: Path) -> Iterator[Item]:
-    with _explaining_damage(), zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not _is_hidden(name)]
-        if _DOCUMENT_PARTS.intersection(names):
-            raise RecordError("This is not a kind of file that can be read; save it as PDF.")
-        if not names:
-            raise RecordError("It is empty.")
-        if "datapackage.json" in names:
-            # The rest of a WACZ only indexes these.
-            names = [name for name in names if name.startswith("archive/")] or names
-        yield from _Archive(file, archive).items(names)
+    """Read a ZIP archive in place: a service's export, a WACZ, or a folder that was packed."""
+    read_with_list = set()
 
-
-class _Archive:
-    def __init__(self, file: InputFile, archive: zipfile.ZipFile) -> None:
-        self._file = file
-        self._zip = archive
-        self._read_with_list: set[str] = set()
-
-    def items(self, names: list[str]) -> Iterator[Item]:
-        # Lists first, since one may claim the files that hold its articles.
-        for name in sorted(names, key=lambda it: (_suffix(it) not in _LIST_SUFFIXES, it)):
-            origin = f"{self._file.name}/{name}"
-            if _suffix(name) not in _DOCUMENT_SUFFIXES | _LIST_SUFFIXES:
-                yield Skipped(origin, NOT_A_DOCUMENT)
-            elif name not in self._read_with_list:
-                yield from guarded(origin, self._member_items(origin, name))
-
-    def _member_items(self, origin: str, name: str) -> Iterator[Item]:
-        path = PurePosixPath(name)
-        # Deep in an export of a whole account, a table or text that holds links is no reading list.
-        is_stray = len(path.parts) > 2 and _suffix(name) in {*DELIMITERS, ".txt", ".md"}
-        member = replace(
-            self._file,
-            name=origin,
-            path=path,
-            url=f"{self._file.url}/{quote(name, errors='replace')}",
-            modified=_packed_date(self._zip.getinfo(name)),
-            is_named=self._file.is_named and not is_stray,
-            is_member=True,
-            read_beside=partial(self._read_beside, posixpath.dirname(name)),
-        )
-        with self._open(name) as stream:
-            yield from stream_items(member, stream)
-
-    def _read_beside(self, folder: str, relative: str) -> bytes | None:
-        name = posixpath.join(folder, relative)
-        with suppress(KeyError), streams.explaining_failures(), self._open(name) as stream:
-            self._read_with_list.add(name)
+    def read_beside(folder: PurePosixPath, relative: str) -> bytes | None:
+        with suppress(KeyError), _member(archive, entries[folder / relative]) as stream:
+            read_with_list.add(folder / relative)
             return read_within(stream, MAX_DOCUMENT_BYTES)
         return None
 
-    @contextmanager
-    def _open(self, name: str) -> Iterator[Any]:
-        entry = self._zip.getinfo(name)
-        if entry.flag_bits & _ENCRYPTED:
-            raise RecordError("It is encrypted; unpack the archive first.")
-        # `zipfile` expands the other methods without a bound.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise RecordError("It is packed in a way that is not read; unpack the archive first.")
-        with _explaining_damage(), self._zip.open(entry) as stream:
-            yield stream
+    def member_items(origin: str, name: PurePosixPath) -> Iterator[Item]:
+        packed = "{}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*entries[name].date_time)
+        # Deep in an export of a whole account, a table or text that holds links is no reading list.
+        is_stray = len(name.parts) > 2 and suffixes[name] in {*DELIMITERS, ".txt", ".md"}
+        member = replace(
+            file,
+            name=origin,
+            path=name,
+            url=f"{file.url}/{quote(str(name), errors='replace')}",
+            modified=documents.stated_date(packed),
+            is_named=file.is_named and not is_stray,
+            is_member=True,
+            read_beside=partial(read_beside, name.parent),
+        )
+        with _member(archive, entries[name]) as stream:
+            yield from stream_items(member, stream)
+
+    with _explaining_damage(), zipfile.ZipFile(path) as archive:
+        entries = _entries(archive)
+        suffixes = {name: streams.content_suffix(name) for name in entries}
+        # Lists first, since one may claim the files that hold its articles.
+        for name in sorted(entries, key=lambda it: (suffixes[it] not in _LIST_SUFFIXES, it)):
+            origin = f"{file.name}/{name}"
+            if suffixes[name] not in _DOCUMENT_SUFFIXES | _LIST_SUFFIXES:
+                yield Skipped(origin, NOT_A_DOCUMENT)
+            elif name not in read_with_list:
+                yield from streams.guarded(origin, member_items(origin, name))
+
+
+def _entries(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    """Leave out folders' own entries, hidden files and the forks that macOS adds."""
+    names = {name for name in archive.namelist() if not _NOT_A_FILE.search(name)}
+    if names & _DOCUMENT_PARTS:
+        raise RecordError("This is not a kind of file that can be read; save it as PDF.")
+    if not names:
+        raise RecordError("It is empty.")
+    if "datapackage.json" in names:  # The rest of a WACZ only indexes these.
+        names = {name for name in names if name.startswith("archive/")} or names
+    return {PurePosixPath(name): archive.getinfo(name) for name in names}
+
+
+@contextmanager
+def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[Any]:
+    if entry.flag_bits & _ENCRYPTED:
+        raise RecordError("It is encrypted; unpack the archive first.")
+    # `zipfile` expands the other methods without a bound.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise RecordError("It is packed in a way that is not read; unpack the archive first.")
+    with streams.explaining_failures(), _explaining_damage(), archive.open(entry) as stream:
+        yield stream
 
 
 @contextmanager
@@ -362,19 +337,3 @@ def _explaining_damage() -> Iterator[None]:
         yield
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise RecordError("The ZIP archive is damaged or cut short.") from error
-
-
-def _is_hidden(name: str) -> bool:
-    """Leave out folders' own entries, hidden files and the forks that macOS adds."""
-    parts = PurePosixPath(name).parts
-    return name.endswith("/") or any(it.startswith(".") or it == "__MACOSX" for it in parts)
-
-
-def _suffix(name: str) -> str:
-    return content_suffix(PurePosixPath(name))
-
-
-def _packed_date(entry: zipfile.ZipInfo) -> str | None:
-    with suppress(ValueError):
-        return iso_date(datetime(*entry.date_time))
-    return None

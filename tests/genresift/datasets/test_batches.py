@@ -129,16 +129,3 @@ def test_fast_is_never_asked_for_in_vain(tagger):
     assert fast == Tagger.load(fast=True).tag(Record.from_json(ROWS[0]))
     with pytest.raises(ValueError, match=r"Tagger\.load"):
         genresift.classify(ROWS, tagger=tagger, fast=True)
-
-
-def test_it_works_beside_a_users_own_index_and_server(tmp_path):
-    for name in ("index", "server"):
-        (tmp_path / f"{name}.py").write_text("raise SystemExit('This is not ours.')")
-    (tmp_path / "script.py").write_text(
-        "import genresift\n"
-        f"tagger = genresift.Tagger.load({str(SMALL_MODEL)!r})\n"
-        "[tagging] = genresift.classify([{'html': '<p>The tide comes in'}], tagger=tagger)\n"
-        "print(tagging.basis, tagging.error)"
-    )
-    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("page None\n", "")

@@ -187,6 +187,11 @@ def test_a_list_that_is_nearly_all_faults_is_given_up(tmp_path, monkeypatch, nam
     assert "More than 100" in items[-1].reason
 
 
+def test_the_column_called_url_is_read_however_late_its_first_address(tmp_path):
+    text = "Title,Url\n" + "A book,\n" * 300 + f"An ode,{ODE}\n"
+    assert links(read(tmp_path, "a.csv", text)) == TITLED[1:]
+
+
 @pytest.mark.parametrize("header", ["url\n", ""])
 def test_a_single_column_keeps_the_commas_in_its_addresses(tmp_path, header):
     assert links(read(tmp_path, "links.csv", f"{header}{SOUP}\n{ODE}\n")) == BARE

@@ -1,1 +1,0 @@
-from genresift.datasets.batches import classify as classify

@@ -1,1 +1,0 @@
-from pagefiles.streams import MAX_DOCUMENT_BYTES as MAX_DOCUMENT_BYTES
