@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property
+from itertools import islice
 from typing import IO, NamedTuple
 
 from genrebase.addresses import as_url
@@ -19,6 +20,7 @@ DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 EMPTY_LINE = "an empty line"
 
 _SAMPLE_ROWS = 100
+_SAMPLE_LINES = 2_000
 _SAMPLE_CHARS = 2_000_000
 _SAMPLE_COLUMNS = 100
 # In order of preference.
@@ -46,7 +48,7 @@ class CsvRow(NamedTuple):
     fault: str | None
 
 
-class _Line(NamedTuple):
+class _RawRow(NamedTuple):
     number: int
     cells: list[str]
     fault: str | None = None
@@ -71,7 +73,7 @@ class CsvFile:
         self._encoding = self._find_encoding()
         self._is_spaced = True
         self._delimiter, self._sample = self._find_delimiter(headings)
-        first = self._first = self._sample[0] if self._sample else _Line(0, [])
+        first = self._first = self._sample[0] if self._sample else _RawRow(0, [])
         # In a table that was typed, a space follows each separator and is no part of the cell.
         self._is_spaced = False
         typed = [it.cells[1:] for it in self._first_lines(self._delimiter) if it[0] == first.number]
@@ -172,10 +174,10 @@ class CsvFile:
             return streams.text_encoding(before + chunk + stream.read(ENCODING_SAMPLE_BYTES))
         return "utf-8"
 
-    def _find_delimiter(self, headings: Collection[str]) -> tuple[str, list[_Line]]:
+    def _find_delimiter(self, headings: Collection[str]) -> tuple[str, list[_RawRow]]:
         """Return the separator that parts the most rows alike, and the rows from the header on."""
         plain = "\t" if ".tsv" in self._name.lower() else ","
-        column = [_Line(it.number, [plain.join(it.cells)]) for it in self._first_lines(plain)]
+        column = [_RawRow(it.number, [plain.join(it.cells)]) for it in self._first_lines(plain)]
         best, best_score = (plain, column), (False, 0.0)
         if column and column[0].cells[0].strip().lower() in headings:
             return best
@@ -191,18 +193,18 @@ class CsvFile:
                 best, best_score = (delimiter, table), score
         return best
 
-    def _first_lines(self, delimiter: str) -> list[_Line]:
+    def _first_lines(self, delimiter: str) -> list[_RawRow]:
         found, size = [], 0
         # Reading the rows will meet a failure again, and say so.
         with suppress(RecordError), closing(self._lines(delimiter)) as lines:
-            for line in lines:
+            for line in islice(lines, _SAMPLE_LINES):
                 found += [line] if any(map(str.strip, line.cells)) else []
-                size += 1 + len(line.cells) + sum(map(len, line.cells))
+                size += len(line.cells) + sum(map(len, line.cells))
                 if len(found) == _SAMPLE_ROWS or size > _SAMPLE_CHARS:
                     break
         return found
 
-    def _lines(self, delimiter: str) -> Generator[_Line, None, None]:
+    def _lines(self, delimiter: str) -> Generator[_RawRow, None, None]:
         with streams.explaining_failures(), self._open() as file:
             text = streams.text_stream(streams.unpacked(file)[1], self._encoding)
             with closing(streams.text_lines(text, self._max_row_chars)) as lines:
@@ -214,7 +216,7 @@ def cell_address(cell: str) -> str | None:
     return as_url(formula[1] if formula else cell)
 
 
-def _parse(lines: Iterator[str], delimiter: str, is_spaced: bool, limit: int) -> Iterator[_Line]:
+def _parse(lines: Iterator[str], delimiter: str, is_spaced: bool, limit: int) -> Iterator[_RawRow]:
     """Valid CSV is never doubted. A row that is not valid is one line, parted at each separator."""
     taken: list[str] = []
     put_back: deque[str] = deque()
@@ -252,7 +254,7 @@ def _parse(lines: Iterator[str], delimiter: str, is_spaced: bool, limit: int) ->
         if any(UNDECODED in line for line in taken):
             cells = [cell.replace(UNDECODED, "\ufffd") for cell in cells]
             fault = "The row is in another encoding than the rest of the file."
-        yield _Line(number, cells, fault)
+        yield _RawRow(number, cells, fault)
         number, size = number + len(taken), 0
         taken.clear()
 
@@ -268,7 +270,7 @@ def _are_rows(lines: list[str], width: int) -> bool:
     return all(it.count("\t") == width - 1 > 0 and not it.startswith("\t") for it in lines)
 
 
-def _header_place(lines: list[_Line]) -> int:
+def _header_place(lines: list[_RawRow]) -> int:
     """A title is narrower than the table, or, where it was padded, fills at most half of it."""
     widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1)
     width = max(widths, key=widths.__getitem__, default=1)

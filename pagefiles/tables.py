@@ -178,7 +178,7 @@ class WarcTable(Table):
             yield from warc.warc_rows(self.name, unpacked(file)[1])
 
 
-class Source:
+class DataFile:
     """A file or a pipe that may hold a table. What a pipe brings is kept in `stack`.
 
     `once` promises that the rows are read one time and the columns never, so that JSON Lines need
@@ -257,7 +257,7 @@ def read_tables(source: str, fields: Fields) -> Iterator[Row | Problem | Skipped
     for name, partition in [(str(it), partition_of(it, folder)) for it in paths] or [(source, {})]:
         with ExitStack() as stack:
             try:
-                table = Source(name, stack).table(fields, partition)
+                table = DataFile(name, stack).table(fields, partition)
             except RecordError as error:
                 raise UserError(f"{name}: {error}") from error
             if table is None:

@@ -19,7 +19,7 @@ from genrebase.workers import Workers
 from genresift.benchmark.measures import Figure, Run, helpers_milliseconds, run
 from genresift.datasets.batches import classify
 from genresift.datasets.reports import Reporter
-from genresift.datasets.runs import Input, Settings
+from genresift.datasets.runs import Input, Options
 from genresift.datasets.shards import label_folder
 from genretagger.records import Record
 from genretagger.tagger import Tagger
@@ -80,7 +80,7 @@ def _interfaces(
         out = folder / str(next(outputs))
         with Workers(tagger, 1) as workers:
             inputs = [Input(source, {})]
-            label_folder(inputs, out, workers, Settings(), Reporter(), scheduler=address)
+            label_folder(inputs, out, workers, Options(), Reporter(), scheduler=address)
 
     rivals: dict[str, Callable[[], object]] = {
         "bare": bare,

@@ -251,7 +251,7 @@ def _print_summary(summary: "Summary") -> None:
     if summary.kept_aside:
         click.echo(
             f"{summary.kept_aside:,} of the updated keep showing the copy that they had: the new "
-            "one is older, empty or a sign-in wall. It is under Copies on the saved text."
+            "one is older, empty, a sign-in wall or from another address. See the page's Copies."
         )
     if summary.other_lines:
         click.echo(

@@ -83,7 +83,7 @@ def classify(
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     from genrebase.workers import Workers
     from genresift.datasets import outputs, reports
-    from genresift.datasets.runs import Settings, find_inputs
+    from genresift.datasets.runs import Options, find_inputs
     from genretagger.tagger import Tagger
     from pagefiles.fields import Fields
 
@@ -103,7 +103,7 @@ def classify(
             warn(f"{folder} goes on with your own genres as they were when it was begun.")
             own = begun
     tagger = own.tagger(Tagger.load(model, fast=fast))
-    settings = Settings(
+    options = Options(
         fields=Fields(text=text_field, html=html_field, url=url_field),
         own=own,
         genres=tagger.genres.resolve(genres),
@@ -114,16 +114,14 @@ def classify(
     )
     with Workers(tagger, jobs) as workers, reports.Reporter() as reporter:
         progress, total = reporter.progress, reporter.total
-        inputs = find_inputs(sources, settings.fields, path, total.skipped)
+        inputs = find_inputs(sources, options.fields, path, total.skipped)
         if folder:
-            label_folder(
-                inputs, folder, workers, settings, reporter, kind=kind, scheduler=scheduler
-            )
+            label_folder(inputs, folder, workers, options, reporter, kind=kind, scheduler=scheduler)
         elif path:
-            reporter.add(outputs.label_file(inputs, path, workers, settings, progress))
+            reporter.add(outputs.label_file(inputs, path, workers, options, progress))
         else:
             shown = {"explained": explain, "as_json": as_json}
-            reporter.add(reports.print_taggings(inputs, workers, settings, progress, **shown))
+            reporter.add(reports.print_taggings(inputs, workers, options, progress, **shown))
     reports.print_outcome(total, out, as_json=as_json)
     if chart:
         reports.save_shares(total, chart)

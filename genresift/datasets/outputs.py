@@ -14,7 +14,7 @@ from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
 from genrebase.workers import Workers
 from genresift.datasets import runs
-from genresift.datasets.runs import CLASH_PREFIX, LABELS, Input, Progress, Settings, Summary
+from genresift.datasets.runs import CLASH_PREFIX, LABELS, Input, Options, Progress, Totals
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from pagefiles.csvfile import DELIMITERS, CsvWriter
@@ -39,32 +39,32 @@ def label_file(
     inputs: Sequence[Input],
     out: Path,
     workers: Workers[Tagger],
-    settings: Settings,
+    options: Options,
     progress: Progress,
-) -> Summary:
+) -> Totals:
     """Write all the inputs to one file, which appears only once it is whole."""
     with ExitStack() as stack, explaining_writes(out):
         target = out.resolve()
         _check_replaceable(out, inputs)
         drafts = tempfile.TemporaryDirectory(".unfinished", f".{target.name[:50]}.", target.parent)
         draft = Path(stack.enter_context(drafts), out.name)
-        tables = [_open(each, settings, stack) for each in inputs]
-        summary = write_labelled(draft, tables, {}, workers, settings, progress)
-        if summary.broken and target.exists():
-            raise UserError(f"{summary.broken[0]} The earlier {out} was left as it is.")
-        if summary.broken and not summary.rows:
-            raise UserError(summary.broken[0])
+        tables = [_open(each, options, stack) for each in inputs]
+        totals = write_labelled(draft, tables, {}, workers, options, progress)
+        if totals.broken and target.exists():
+            raise UserError(f"{totals.broken[0]} The earlier {out} was left as it is.")
+        if totals.broken and not totals.rows:
+            raise UserError(totals.broken[0])
         put_in_place(draft, target)
-    return summary
+    return totals
 
 
-def _open(source: Input, settings: Settings, stack: ExitStack) -> Table:
+def _open(source: Input, options: Options, stack: ExitStack) -> Table:
     """Fail before the work, where a name is mistyped."""
     name = source.name
     try:
         if not (name == "-" or "://" in name or as_url(name) or Path(name).exists()):
             raise RecordError("There is no such file or folder, and it is not a web address.")
-        return source.open(settings.fields, stack)
+        return source.open(options.fields, stack)
     except RecordError as error:
         raise UserError(f"{name}: {error}") from error
 
@@ -106,28 +106,28 @@ def write_labelled(
     tables: Sequence[Table],
     columns: Mapping[str, Shape],
     workers: Workers[Tagger],
-    settings: Settings,
+    options: Options,
     progress: Progress,
-) -> Summary:
+) -> Totals:
     """Write the tables' rows with their labels, in the format that the file's name stands for.
 
     `columns` are those to write, if they are known already; else they are the tables' own.
     """
-    summary, columns = Summary(), dict(columns)
+    totals, columns = Totals(), dict(columns)
     for table in () if columns else tables:
         add_columns(columns, table.columns)
-    kept = _kept_columns(columns, settings.keep)
-    added = _added_columns(kept, workers.tagger.genres.names, settings.prefix, summary.notes)
+    kept = _kept_columns(columns, options.keep)
+    added = _added_columns(kept, workers.tagger.genres.names, options.prefix, totals.notes)
     with path.open("wb") as file:
-        with _writer(file, path, tables, kept, added, summary) as write:
-            for batch in runs.labelled(tables, workers, settings, summary):
-                rows = [(row.cells, _labels(row, it)) for row, it in batch if settings.passes(it)]
+        with _writer(file, path, tables, kept, added, totals) as write:
+            for batch in runs.labelled(tables, workers, options, totals):
+                rows = [(row.cells, _labels(row, it)) for row, it in batch if options.passes(it)]
                 write(rows)
-                summary.kept += len(rows)
-                progress(summary)
+                totals.kept += len(rows)
+                progress(totals)
         file.flush()
         os.fsync(file.fileno())
-    return summary
+    return totals
 
 
 def _kept_columns(columns: dict[str, Shape], keep: Sequence[str]) -> dict[str, Shape]:
@@ -172,7 +172,7 @@ def _writer(
     tables: Sequence[Table],
     kept: Mapping[str, Shape],
     added: Mapping[str, Shape],
-    summary: Summary,
+    totals: Totals,
 ) -> Iterator[_Write]:
     if is_parquet_name(name):
         require("parquet")
@@ -189,7 +189,7 @@ def _writer(
                 [*map(cells.get, kept), ", ".join(genres), *others]
                 for cells, (genres, *others) in rows
             )
-            summary.escaped = sheet.escaped
+            totals.escaped = sheet.escaped
             return
 
         def line(cells: Mapping[str, Any], labels: Sequence[Any]) -> bytes:

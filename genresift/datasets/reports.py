@@ -12,7 +12,7 @@ import click
 from genrebase.errors import RecordError
 from genrebase.wording import counted
 from genrebase.workers import Workers
-from genresift.datasets.runs import MAX_PROBLEMS, Input, Progress, Settings, Summary, labelled
+from genresift.datasets.runs import MAX_PROBLEMS, Input, Options, Progress, Totals, labelled
 from genresift.evaluation.charts import Chart, save_chart
 from genresift.terminal import print_json, printable, progress_bar, warn
 from genretagger.explain import Reason, explain
@@ -37,7 +37,7 @@ class Reporter:
     """Adds up the parts of a run, and says each note and problem once, as soon as it is known."""
 
     def __init__(self) -> None:
-        self.total = Summary()
+        self.total = Totals()
         self.description = "Classifying"
         self._said: set[str] = set()
         self._bar: rich.progress.Progress | None = None
@@ -49,7 +49,7 @@ class Reporter:
         if self._bar:
             self._bar.stop()
 
-    def progress(self, part: Summary) -> None:
+    def progress(self, part: Totals) -> None:
         """Take the counts so far of the part that is under way."""
         problems = part.problems[: MAX_PROBLEMS - len(self.total.problems)]
         for line in (*part.notes, *problems, *part.broken):
@@ -62,7 +62,7 @@ class Reporter:
         if self._bar:
             self._bar.update(self._task, completed=rows, description=self.description)
 
-    def add(self, part: Summary) -> None:
+    def add(self, part: Totals) -> None:
         self.progress(part)
         self.total.add(part)
 
@@ -75,34 +75,34 @@ class Reporter:
 def print_taggings(
     inputs: Sequence[Input],
     workers: Workers[Tagger],
-    settings: Settings,
+    options: Options,
     progress: Progress,
     *,
     explained: bool,
     as_json: bool,
-) -> Summary:
-    summary = Summary()
+) -> Totals:
+    totals = Totals()
 
     def tables() -> Iterator[Table]:
         for each in inputs:
             try:
                 with ExitStack() as stack:
-                    yield each.open(settings.fields, stack, once=True)
+                    yield each.open(options.fields, stack, once=True)
             except RecordError as error:
-                summary.broken.append(f"{each.name}: {error}")
+                totals.broken.append(f"{each.name}: {error}")
 
-    for batch in labelled(tables(), workers, settings, summary):
-        summary.problems.clear()  # With no column to hold them, all are said here.
+    for batch in labelled(tables(), workers, options, totals):
+        totals.problems.clear()  # With no column to hold them, all are said here.
         for row, tagging in batch:
             if tagging.error and row.is_empty:
-                summary.skipped["an empty row"] += 1
+                totals.skipped["an empty row"] += 1
             elif tagging.error:
                 warn(f"{row.origin}: {tagging.error}")
-            elif settings.passes(tagging):
+            elif options.passes(tagging):
                 reasons = _reasons(workers.tagger, row, tagging) if explained else None
                 (_print_json if as_json else _print)(row, tagging, reasons)
-        progress(summary)
-    return summary
+        progress(totals)
+    return totals
 
 
 def _reasons(tagger: Tagger, row: Row, tagging: Tagging) -> Reasons:
@@ -138,51 +138,51 @@ def _print(row: Row, tagging: Tagging, reasons: Reasons | None) -> None:
         click.secho(printable(line), sys.stdout, dim=line == f"  {votes}")
 
 
-def print_outcome(summary: Summary, out: str | None, *, as_json: bool) -> None:
+def print_outcome(totals: Totals, out: str | None, *, as_json: bool) -> None:
     """Without `out`, standard output holds the taggings, so the shares go to standard error."""
-    for reason, count in summary.skipped.most_common():
+    for reason, count in totals.skipped.most_common():
         warn(f"Skipped {count:,}: {reason}")
-    if summary.escaped:
+    if totals.escaped:
         warn(
-            f"{counted(summary.escaped, 'cell')} that a spreadsheet would run as a formula got an "
+            f"{counted(totals.escaped, 'cell')} that a spreadsheet would run as a formula got an "
             "apostrophe in front; .jsonl and .parquet keep them as they are."
         )
     if out and as_json:
-        shares = summary.shares()
+        shares = totals.shares()
         print_json(
-            {"rows": summary.rows, "failed": summary.failed, "empty": summary.empty}
-            | {"written": summary.kept, "characters": summary.characters}
-            | {"genres": {genre: summary.genres[genre] for genre in shares}}
+            {"rows": totals.rows, "failed": totals.failed, "empty": totals.empty}
+            | {"written": totals.kept, "characters": totals.characters}
+            | {"genres": {genre: totals.genres[genre] for genre in shares}}
             | {"shares": {genre: share for genre, (share, _) in shares.items()}}
             | {"character_shares": {genre: share for genre, (_, share) in shares.items()}}
         )
     elif out:
-        counts = {"failed": summary.failed, "empty": summary.empty}
+        counts = {"failed": totals.failed, "empty": totals.empty}
         untagged = "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
-        read = counted(summary.rows, "row")
-        click.echo(f"{read} read{untagged}, {summary.kept:,} in {printable(out)}")
-        _print_shares(summary, err=False)
-    elif summary.tagged > 1:
-        _print_shares(summary, err=True)
+        read = counted(totals.rows, "row")
+        click.echo(f"{read} read{untagged}, {totals.kept:,} in {printable(out)}")
+        _print_shares(totals, err=False)
+    elif totals.tagged > 1:
+        _print_shares(totals, err=True)
 
 
-def _print_shares(summary: Summary, *, err: bool) -> None:
-    if not (shares := summary.shares()):
+def _print_shares(totals: Totals, *, err: bool) -> None:
+    if not (shares := totals.shares()):
         return
-    width, digits = max(map(len, shares)), len(f"{summary.rows:,}")
-    heading = f"{'rows':>{width + digits + 10}}{'  characters' if summary.characters else ''}"
+    width, digits = max(map(len, shares)), len(f"{totals.rows:,}")
+    heading = f"{'rows':>{width + digits + 10}}{'  characters' if totals.characters else ''}"
     click.secho(f"\n{heading}", dim=True, err=err)
     for genre, (share, by_characters) in shares.items():
-        count = summary.genres[genre]
-        bar = click.style("#" * round(_BAR_WIDTH * count / max(summary.genres.values())), fg="cyan")
+        count = totals.genres[genre]
+        bar = click.style("#" * round(_BAR_WIDTH * count / max(totals.genres.values())), fg="cyan")
         figures = f"{count:>{digits},}  {share:>6.1%}"
-        figures += f"  {by_characters:>10.1%}" if summary.characters else ""
+        figures += f"  {by_characters:>10.1%}" if totals.characters else ""
         click.echo(f"{printable(genre):<{width}}  {figures}  {bar}", err=err)
 
 
-def save_shares(summary: Summary, path: Path) -> None:
-    shares = summary.shares()
-    series = [("rows", "#0072b2"), ("characters", "#e69f00")][: 2 if summary.characters else 1]
+def save_shares(totals: Totals, path: Path) -> None:
+    shares = totals.shares()
+    series = [("rows", "#0072b2"), ("characters", "#e69f00")][: 2 if totals.characters else 1]
 
     def draw(axes: "Axes") -> None:
         height = 0.8 / len(series)
@@ -196,5 +196,5 @@ def save_shares(summary: Summary, path: Path) -> None:
         axes.margins(x=0.1, y=0.02)
         axes.invert_yaxis()
 
-    title = f"Genres of {counted(summary.tagged, 'row')}"
+    title = f"Genres of {counted(totals.tagged, 'row')}"
     save_chart(Chart(title, 1.4 + 0.2 * len(series) * len(shares), draw), path)

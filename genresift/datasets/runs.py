@@ -1,4 +1,4 @@
-"""One run of `genresift classify`: its inputs, its settings, and the counts of what it found."""
+"""One run of `genresift classify`: its inputs, its options, and the counts of what it found."""
 
 import os
 from collections import Counter
@@ -19,7 +19,7 @@ from pagefiles.documents import PAGE_SUFFIXES
 from pagefiles.fields import Fields, Row, as_object
 from pagefiles.jsonfile import Shape
 from pagefiles.streams import Problem, Skipped, content_suffix, guarded
-from pagefiles.tables import Partition, Source, Table, folder_files, is_table_file, partition_of
+from pagefiles.tables import DataFile, Partition, Table, folder_files, is_table_file, partition_of
 from pagefiles.warc import PAGE_COLUMNS, page_cells
 
 LABELS = ("genres", "scores", "language", "error")
@@ -31,7 +31,7 @@ _EARLIER_OUTPUT = "an earlier output among the inputs (name the file itself to r
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Options:
     """What, apart from the model, decides an output."""
 
     fields: Fields = field(default_factory=Fields)
@@ -57,7 +57,7 @@ class Settings:
 
 
 @dataclass
-class Summary:
+class Totals:
     """The counts by genre are of the rows that were tagged, whether or not they were `kept`."""
 
     rows: int = 0
@@ -115,33 +115,33 @@ class Summary:
         return cls(**value | counters)
 
 
-Progress = Callable[[Summary], None]
+Progress = Callable[[Totals], None]
 
 
 def labelled(
-    tables: Iterable[Table], workers: Workers[Tagger], settings: Settings, summary: Summary
+    tables: Iterable[Table], workers: Workers[Tagger], options: Options, totals: Totals
 ) -> Iterator[Batch]:
     """Tag and count the tables' rows."""
-    for batch in tagged_batches(workers, _rows(tables, summary)):
-        summary.count(batch := [(row, settings.applied(tagging)) for row, tagging in batch])
+    for batch in tagged_batches(workers, _rows(tables, totals)):
+        totals.count(batch := [(row, options.applied(tagging)) for row, tagging in batch])
         yield batch
 
 
-def _rows(tables: Iterable[Table], summary: Summary) -> Iterator[Row]:
+def _rows(tables: Iterable[Table], totals: Totals) -> Iterator[Row]:
     unread: set[str] = set()
     for table in tables:
         for row in guarded(table.name, table.rows()):
             if isinstance(row, Row):
-                summary.notes += (
+                totals.notes += (
                     f"The text in {name[:60]!r} is not read; "
                     "to tag by it, name it with --text-field or --html-field."
                     for name in table.fields.unread(row, unread)
                 )
                 yield row
             elif isinstance(row, Skipped):
-                summary.skipped[row.reason] += 1
+                totals.skipped[row.reason] += 1
             else:
-                summary.broken.append(str(row))
+                totals.broken.append(str(row))
 
 
 class Input(NamedTuple):
@@ -151,12 +151,12 @@ class Input(NamedTuple):
     partition: Partition
 
     def open(self, fields: Fields, stack: ExitStack, *, once: bool = False) -> Table:
-        """Raises `RecordError` for a table that is of no use. `once` is as for a `Source`."""
+        """Raises `RecordError` for a table that is of no use. `once` is as for a `DataFile`."""
         name = self.name
         # Path's own methods would raise on a URL that is too long for a file name.
         if name != "-" and (not os.path.exists(name) or os.path.isdir(name)):  # noqa: PTH110, PTH112
             return _PageTable(name, None)
-        source = Source(name, stack, once=once and not fields.named)
+        source = DataFile(name, stack, once=once and not fields.named)
         table = source.table(fields, self.partition)
         return table or _PageTable(name, source if source.is_pipe else None)
 
@@ -164,7 +164,7 @@ class Input(NamedTuple):
 class _PageTable(Table):
     """Whatever else `genresift add` reads, with a row for each page or link."""
 
-    def __init__(self, name: str, pipe: Source | None) -> None:
+    def __init__(self, name: str, pipe: DataFile | None) -> None:
         super().__init__(name, Fields(), {})
         self._pipe = pipe
 
@@ -219,7 +219,7 @@ def find_inputs(
 def is_labelled(path: Path) -> bool:
     """Know an output by the names of its last columns, and by the scores in its first row."""
     with suppress(RecordError), ExitStack() as stack:
-        if (table := Source(str(path), stack).unchecked_table(Fields(), {})) is None:
+        if (table := DataFile(str(path), stack).unchecked_table(Fields(), {})) is None:
             return False
         first = next((row.cells for row in table.rows() if isinstance(row, Row)), None)
         names = list(table.columns if first is None else first)[-len(LABELS) :]

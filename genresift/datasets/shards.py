@@ -21,7 +21,7 @@ from genrebase.workers import Workers
 from genresift.datasets import outputs
 from genresift.datasets.outputs import explaining_writes, is_parquet_name
 from genresift.datasets.reports import Reporter
-from genresift.datasets.runs import Input, Progress, Settings, Summary
+from genresift.datasets.runs import Input, Options, Progress, Totals
 from genretagger.own.snapshot import Snapshot
 from genretagger.tagger import Tagger
 from pagefiles.jsonfile import Shape, add_columns
@@ -54,13 +54,13 @@ class Shard:
     facts: dict[str, Any]
     columns: dict[str, Shape] = field(default_factory=dict)
 
-    def finished(self) -> Summary | None:
+    def finished(self) -> Totals | None:
         receipt = _read_json(self.receipt)
         if not (receipt and receipt["facts"] == self.facts and self.output.is_file()):
             return None
         is_whole = receipt.get("output") == _content(self.output)
         if is_whole and self.columns in ({}, receipt["columns"]):
-            return Summary.from_json(receipt["summary"])
+            return Totals.from_json(receipt["totals"])
         return None
 
     @property
@@ -80,7 +80,7 @@ def label_folder(
     inputs: Sequence[Input],
     out: Path,
     workers: Workers[Tagger],
-    settings: Settings,
+    options: Options,
     reporter: Reporter,
     *,
     kind: str | None = None,
@@ -89,10 +89,10 @@ def label_folder(
     with ExitStack() as stack:
         with explaining_writes(out):
             drafts = stack.enter_context(_locked(out))
-            plan = _Plan(out, drafts, _options(kind, workers.tagger, settings))
+            plan = _Plan(out, drafts, _stated(kind, workers.tagger, options))
             shards = plan.shards(inputs, kind, reporter.say)
             # It names pages and sites of the user's, and a data set is often shared.
-            _write_json(drafts.parent / _OWN_GENRES, settings.own.to_json(), drafts, 0o600)
+            _write_json(drafts.parent / _OWN_GENRES, options.own.to_json(), drafts, 0o600)
         cluster = None
         if scheduler:
             require("dask")
@@ -101,9 +101,9 @@ def label_folder(
             cluster = stack.enter_context(closing(Cluster(scheduler)))
             cluster.check(reporter.say)
         due = []
-        for shard in _with_shared_columns(shards, plan.columns, settings, cluster):
-            if summary := shard.finished():
-                reporter.add(replace(summary, problems=[]))
+        for shard in _with_shared_columns(shards, plan.columns, options, cluster):
+            if totals := shard.finished():
+                reporter.add(replace(totals, problems=[]))
             else:
                 due.append(shard)
         if done := len(shards) - len(due):
@@ -111,41 +111,39 @@ def label_folder(
         if sum(shard.source.stat().st_size for shard in due) > _BYTES_WORTH_WORKERS:
             workers.expect_much()
         results = (
-            cluster.run(_label_on_worker, due, job=(workers.tagger, settings))
+            cluster.run(_label_on_worker, due, job=(workers.tagger, options))
             if cluster
-            else ((it, _label(it, workers, settings, reporter.progress)) for it in due)
+            else ((it, _label(it, workers, options, reporter.progress)) for it in due)
         )
-        for number, (shard, summary) in enumerate(results, done + 1):
+        for number, (shard, totals) in enumerate(results, done + 1):
             reporter.description = f"{number:,} of {len(shards):,} files; rows"
-            reporter.add(summary or Summary(broken=[f"{shard.name}: Each of its workers died."]))
+            reporter.add(totals or Totals(broken=[f"{shard.name}: Each of its workers died."]))
     if broken := len(reporter.total.broken):
         reporter.say(f"No new output for {counted(broken, 'file')}; run this again to retry.")
 
 
 def _with_shared_columns(
-    shards: list[Shard], columns: dict[str, Shape], settings: Settings, cluster: "Cluster | None"
+    shards: list[Shard], columns: dict[str, Shape], options: Options, cluster: "Cluster | None"
 ) -> list[Shard]:
     """Widen the finished outputs' `columns` by those of the inputs that are still to be read."""
     new = [shard for shard in shards if shard.shares_columns and not shard.finished()]
     results = (
-        cluster.run(_columns, new, settings=settings)
+        cluster.run(_columns, new, options=options)
         if cluster
-        else ((shard, _columns(shard, settings)) for shard in new)
+        else ((shard, _columns(shard, options)) for shard in new)
     )
     for _, found in sorted(results, key=lambda it: it[0].name):
         add_columns(columns, found or {})
     return [replace(shard, columns=columns) if shard.shares_columns else shard for shard in shards]
 
 
-def _columns(shard: Shard, settings: Settings) -> dict[str, Shape]:
+def _columns(shard: Shard, options: Options) -> dict[str, Shape]:
     with suppress(RecordError), ExitStack() as stack:  # Labelling it will say why it fails.
-        return Input(str(shard.source), {}).open(settings.fields, stack).columns
+        return Input(str(shard.source), {}).open(options.fields, stack).columns
     return {}
 
 
-def _label(
-    shard: Shard, workers: Workers[Tagger], settings: Settings, progress: Progress
-) -> Summary:
+def _label(shard: Shard, workers: Workers[Tagger], options: Options, progress: Progress) -> Totals:
     """Write a shard whole or not at all. Doing so twice, even at once, gives the same file."""
     # A worker may have died between finishing this and saying so.
     if done := shard.finished():
@@ -155,23 +153,23 @@ def _label(
         stack.callback(draft.unlink, missing_ok=True)
         try:
             # The output's folders have the names of the input's, and so its partition's columns.
-            table = Input(str(shard.source), {}).open(settings.fields, stack)
+            table = Input(str(shard.source), {}).open(options.fields, stack)
         except RecordError as error:
-            return Summary(broken=[f"{shard.name}: {error}"])
-        summary = outputs.write_labelled(draft, [table], shard.columns, workers, settings, progress)
-        if summary.broken:
-            return Summary(broken=summary.broken)
+            return Totals(broken=[f"{shard.name}: {error}"])
+        totals = outputs.write_labelled(draft, [table], shard.columns, workers, options, progress)
+        if totals.broken:
+            return Totals(broken=totals.broken)
         receipt = {"source": str(shard.source), "facts": shard.facts, "columns": shard.columns}
-        receipt |= {"output": _content(draft), "summary": vars(summary)}
+        receipt |= {"output": _content(draft), "totals": vars(totals)}
         # The receipt goes first: alone it means nothing, while an output alone is a stranger's.
         _write_json(shard.receipt, receipt, shard.drafts)
         shard.output.parent.mkdir(parents=True, exist_ok=True)
         outputs.put_in_place(draft, shard.output)
-    return summary
+    return totals
 
 
-def _label_on_worker(shard: Shard, job: tuple[Tagger, Settings]) -> Summary:
-    def check_wanted(_: Summary | None = None) -> None:
+def _label_on_worker(shard: Shard, job: tuple[Tagger, Options]) -> Totals:
+    def check_wanted(_: Totals | None = None) -> None:
         # Dask cannot stop a task that has begun. A run removes its drafts when it ends.
         if not shard.drafts.is_dir():
             raise UserError(
@@ -180,9 +178,9 @@ def _label_on_worker(shard: Shard, job: tuple[Tagger, Settings]) -> Summary:
             )
 
     check_wanted()
-    tagger, settings = job
+    tagger, options = job
     with Workers(tagger, 1) as workers:
-        return _label(shard, workers, settings, check_wanted)
+        return _label(shard, workers, options, check_wanted)
 
 
 @contextmanager
@@ -209,19 +207,18 @@ def _remove_drafts(state: Path) -> None:
         shutil.rmtree(drafts, ignore_errors=True)
 
 
-def _options(kind: str | None, tagger: Tagger, settings: Settings) -> dict[str, Any]:
-    options = {
+def _stated(kind: str | None, tagger: Tagger, options: Options) -> dict[str, Any]:
+    """Return what shapes an output, under the names by which the user knows it."""
+    return {
         "model": tagger.model_id,
         "--fast": tagger.fast,
         "--format": kind,
-        "--genre": ",".join(sorted(settings.genres)),
-        "--exclude": ",".join(sorted(settings.exclude)),
-        "--min-score": settings.min_score,
-        "--keep": ",".join(settings.keep),
-        "--prefix": settings.prefix,
-    }
-    return options | {
-        f"--{it}-field": getattr(settings.fields, it) for it in ("text", "html", "url")
+        "--genre": ",".join(sorted(options.genres)),
+        "--exclude": ",".join(sorted(options.exclude)),
+        "--min-score": options.min_score,
+        "--keep": ",".join(options.keep),
+        "--prefix": options.prefix,
+        **{f"--{it}-field": getattr(options.fields, it) for it in ("text", "html", "url")},
     }
 
 

@@ -17,7 +17,7 @@ from genrebase.dates import parse_date
 from genrebase.errors import RecordError
 from genrebase.workers import Workers
 from genresift.datasets.outputs import write_labelled
-from genresift.datasets.runs import Input, Settings, is_labelled
+from genresift.datasets.runs import Input, Options, is_labelled
 from genretagger.genres import GenreList
 from genretagger.tagging import Tagging
 from index.fetch import client, fetcher, links, visitor
@@ -26,7 +26,7 @@ from index.readers.items import RecordItem
 from index.readers.sources import read_source
 from pagefiles.fields import Row
 from pagefiles.streams import Problem, guarded
-from pagefiles.tables import Source
+from pagefiles.tables import DataFile
 from tests.index import test_privacy
 from tests.index.readers import test_bookmarks as bookmarks
 from tests.index.readers import test_history as history
@@ -74,16 +74,16 @@ class NoTagger:
 
 def copy_table(path):
     """Read a data set as `classify --out` does. Each format gets as many rows, and reads back."""
-    settings = Settings()
+    options = Options()
     for name in ("o.csv", "o.jsonl", "o.parquet"):
         with ExitStack() as stack:
             try:
-                table = Input(str(path), {}).open(settings.fields, stack)
+                table = Input(str(path), {}).open(options.fields, stack)
             except RecordError:
                 return
             out, workers = path.with_name(name), Workers(NoTagger(), 1)
-            summary = write_labelled(out, [table], {}, workers, settings, lambda _: None)
-            written = Source(str(out), stack).unchecked_table(settings.fields, {})
+            summary = write_labelled(out, [table], {}, workers, options, lambda _: None)
+            written = DataFile(str(out), stack).unchecked_table(options.fields, {})
             assert sum(isinstance(row, Row) for row in written.rows()) == summary.rows
             assert is_labelled(out) or not summary.rows
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from genretagger.corrections import PageCorrection, SiteCorrection
 from genretagger.records import Record
-from index.entries import PageCorrection, SiteCorrection
 from index.readers.items import RecordItem
 from pagefiles import jsonfile
 from pagefiles.jsonfile import read_json_values

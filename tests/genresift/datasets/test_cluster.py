@@ -48,9 +48,9 @@ def test_a_worker_is_killed_half_way_and_no_row_is_lost_or_doubled(client, tmp_p
     victim = tmp_path / "victim"
 
     def die_once_within_a_file():
-        from genresift.datasets.runs import Summary
+        from genresift.datasets.runs import Totals
 
-        count = Summary.count
+        count = Totals.count
 
         def count_or_die(summary, batch):
             count(summary, batch)
@@ -59,7 +59,7 @@ def test_a_worker_is_killed_half_way_and_no_row_is_lost_or_doubled(client, tmp_p
                     print(os.getpid(), file=file, flush=True)
                     psutil.Process().kill()
 
-        Summary.count = count_or_die
+        Totals.count = count_or_die
 
     client.run(die_once_within_a_file)
     workers = client.run(os.getpid).values()
