@@ -7,15 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from genrebase.addresses import enclosing_sites, site_of
 from genrebase.errors import RecordError, UserError
 from genresift.registers import Labels, genres_of
+from genretagger.corrections import SiteCorrection
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.training.examples import Example
-from index.addresses.sites import enclosing_sites, site_of
-from index.entries import SiteCorrection, entry_from_json
-from index.readers.items import Problem, RecordItem
-from index.readers.jsonl import JsonValue, read_json_values
+from index.entries import entry_from_json
+from index.readers.items import RecordItem
 from index.readers.sources import read_source
+from pagefiles.jsonfile import JsonValue, read_json_values
+from pagefiles.streams import Problem
 
 Report = Callable[[Problem], None]
 
@@ -113,7 +115,7 @@ def _from_records(path: Path, report: Report) -> list[Example]:
         try:
             entry, fields = entry_from_json(value.value), json_fields(value.value)
             if isinstance(entry, SiteCorrection):
-                by_site[entry.site] = entry.genres
+                by_site[entry.address] = entry.genres
             elif isinstance(entry, Record):
                 found.append((_unlabelled(entry, fields, value.origin), _given_labels(fields)))
         except RecordError as error:

@@ -58,8 +58,13 @@ def search(
     """
     from genresift import demo
     from genresift.evaluation.report import show
-    from genresift.evaluation.search import PageNames, evaluate_refinding, evaluate_search
-    from genresift.evaluation.topics import read_known_items, read_topics
+    from genresift.evaluation.search import (
+        PageNames,
+        evaluate_refinding,
+        evaluate_search,
+        read_known_items,
+        read_topics,
+    )
     from genretagger.tagger import Tagger
     from index.library import Library
 

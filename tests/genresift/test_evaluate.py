@@ -10,7 +10,7 @@ from genrebase.errors import UserError
 from genresift.evaluation import metrics
 from genresift.evaluation.charts import dot_chart, line_chart, save_chart
 from genresift.evaluation.learners import rank
-from genresift.evaluation.topics import Topic, read_topics
+from genresift.evaluation.search import Topic, read_topics
 from tests.corpora import WORDS, pages, write_records
 from tests.genresift.running import run
 
