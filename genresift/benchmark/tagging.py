@@ -129,11 +129,11 @@ def _race(
     answers: list[Tagging | RecordError] = []
 
     def tag(batch: list[Record]) -> None:
-        answers.extend(tagger.tag_all(batch, one_core=True))
+        answers.extend(tagger.tag_all(batch))
 
     sample = [Record(html="<p>A first page.", text="A first page.")]
     tagger.warm_up()
-    tagger.tag_all(sample, one_core=True)
+    tagger.tag_all(sample)
     peer(sample)
     ours, theirs = -helpers_milliseconds(), 0.0
     records = iter(records)
