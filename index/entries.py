@@ -9,9 +9,6 @@ from genrebase.addresses import exact_key
 from genrebase.dates import parse_date
 from genrebase.errors import RecordError
 from genretagger.corrections import Answer, Judgement, Kind, correction_of
-from genretagger.corrections import Correction as Correction  # SHIM
-from genretagger.corrections import PageCorrection as PageCorrection  # SHIM
-from genretagger.corrections import SiteCorrection as SiteCorrection  # SHIM
 from genretagger.records import Record, genre_names, json_fields
 from genretagger.tagging import Tagging
 

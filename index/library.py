@@ -176,8 +176,7 @@ class Library(Storage):
         A result whose page, or a near one, is stored gets that page's tags. Corrections, answers
         and block rules apply. A record that cannot be tagged gets its error instead.
         """
-        answers = taggings.annotate(self._database, self.own_genres.tagger(), records)
-        return self.blocklists.mark(answers, self._is_saved_or_near)
+        return taggings.annotate(self._database, self.own_genres.tagger(), records)
 
     def genres_by_key(self) -> dict[str, list[str]]:
         """Return the genres of every page."""
@@ -288,10 +287,6 @@ class Library(Storage):
     ) -> list[DamagedPageError]:
         """Check the store, then extract, tag and index every page anew. Name the damaged ones."""
         return self._maintenance.reindex(jobs, progress)
-
-    def _is_saved_or_near(self, url: str) -> bool:
-        with self._database.reading() as db:
-            return pages.closest(db, exact_key(url)) is not None
 
     def _release_index(self) -> None:
         self._searcher.check_index()

@@ -91,7 +91,7 @@ def is_public_host(host: str) -> bool:
 
 
 @dataclass(frozen=True)
-class _Address:
+class _Visited:
     """An address in decoded pieces. A web app's route counts as more path and parameters."""
 
     host: str
@@ -121,7 +121,7 @@ class _Address:
 def reason_to_skip(url: str) -> str | None:
     """Return why an address from the browser's history should be left out, if it should."""
     try:
-        parts, address = urlsplit(url), _Address.of(url)
+        parts, address = urlsplit(url), _Visited.of(url)
     except ValueError:
         return "not an http(s) address"
     if parts.scheme not in ("http", "https"):
@@ -137,7 +137,7 @@ def reason_to_skip(url: str) -> str | None:
 
 def is_plain_document(url: str) -> bool:
     """Tell whether an address that is not to be skipped is also safe to fetch."""
-    address = _Address.of(url)
+    address = _Visited.of(url)
     names = [_FILE_ENDING.sub("", step).lower() for step in address.steps]
     has_slug = any(len(_step_words(step)) >= _MIN_SLUG_WORDS for step in address.steps)
     return not (
@@ -152,10 +152,10 @@ def is_plain_document(url: str) -> bool:
 
 def acts_on_account(url: str) -> bool:
     """Tell whether merely asking for this address may sign out, unsubscribe or confirm."""
-    return _acts_on_account(_Address.of(url))
+    return _acts_on_account(_Visited.of(url))
 
 
-def _acts_on_account(address: _Address) -> bool:
+def _acts_on_account(address: _Visited) -> bool:
     steps = [_step_words(step) for step in address.steps]
     parameters = [_step_words(piece) for pair in address.parameters for piece in pair]
     if any(map(_names_signing, steps + parameters)):
@@ -184,7 +184,7 @@ def _names_account(words: list[str]) -> bool:
     return any(word in _ACCOUNT_NOUNS or re.search(r"\d\d|^\d$", word) for word in words)
 
 
-def _may_hold_search(address: _Address) -> bool:
+def _may_hold_search(address: _Visited) -> bool:
     for place, step in enumerate(address.steps):
         words = _step_words(step)
         has_more = place < len(address.steps) - 1 or address.parameters
@@ -205,7 +205,7 @@ def _may_hold_search(address: _Address) -> bool:
     return False
 
 
-def _chooses_document(address: _Address, name: str, value: str) -> bool:
+def _chooses_document(address: _Visited, name: str, value: str) -> bool:
     last_step = address.steps[-1] if address.steps else ""
     if name in _LANGUAGE_NAMES:
         return re.fullmatch(r"[a-z]{2}(?:[-_][a-z]{2,4})?", value, re.IGNORECASE) is not None
@@ -214,7 +214,7 @@ def _chooses_document(address: _Address, name: str, value: str) -> bool:
     return bool(_NUMBERING.fullmatch(name) and _NUMBER.fullmatch(value))
 
 
-def _holds_secret(address: _Address) -> bool:
+def _holds_secret(address: _Visited) -> bool:
     texts = [*address.steps, *(value for _, value in address.parameters)]
     return any(_SECRET_NAME.search(name) for name, _ in address.parameters) or any(
         _holds_token(text) or _EMAIL.search(text) for text in texts

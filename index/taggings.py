@@ -9,13 +9,14 @@ from typing import NamedTuple
 from genrebase.addresses import exact_key, near_key, site_of, site_scope
 from genrebase.errors import RecordError
 from genretagger.corrections import Judgement, Judgements, Kind, in_force
+from genretagger.evidence import ELLIPSIS
 from genretagger.genres import GenreList
 from genretagger.own.genre import own_scores
 from genretagger.own.profiles import load_background
-from genretagger.passage import ELLIPSIS
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
+from index import blocklists
 from index.errors import DamagedPageError
 from index.store import corrections, own_genres, pages
 from index.store.database import Database
@@ -74,7 +75,8 @@ def annotate(
         if isinstance(answer, Tagging):
             answer = judgements.apply(answer, keys[n], page.key if page else None, sites[n])
         answers.append(answer)
-    return answers
+    with database.reading() as db:
+        return blocklists.mark(db, answers, saved)
 
 
 def judgements_on(

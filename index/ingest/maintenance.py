@@ -35,7 +35,7 @@ _Refreshed = tuple[PageRow, tuple[Capture, Prepared] | Exception]
 _log = logging.getLogger("genresift.maintenance")
 
 
-class _Step(NamedTuple):
+class _Retagged(NamedTuple):
     """How many pages are done, of how many, and those of the last batch that were damaged."""
 
     done: int
@@ -150,11 +150,11 @@ class Maintenance:
                 at_least = _SAVES_PER_SEGMENT
                 yield
 
-    def _tag(self) -> Iterator[_Step]:
+    def _tag(self) -> Iterator[_Retagged]:
         with self._tagging:
             yield from self._retag(jobs=1)
 
-    def _retag(self, jobs: int, *, anew: bool = False) -> Iterator[_Step]:
+    def _retag(self, jobs: int, *, anew: bool = False) -> Iterator[_Retagged]:
         """Derive text and tags from the stored records: of all pages, or those new to the model."""
         with self._database.reading() as db:
             keys = pages.keys(db) if anew else pages.untagged(db, self._tagger.model_id)
@@ -167,7 +167,7 @@ class Maintenance:
             for results in workers.map(_prepare_stored, batches):
                 self._store(results, anew)
                 damaged = [work for _, work in results if isinstance(work, DamagedPageError)]
-                yield _Step(done := done + len(results), len(keys), damaged)
+                yield _Retagged(done := done + len(results), len(keys), damaged)
 
     def _read(self, keys: list[str]) -> list[_Stored]:
         found: list[_Stored] = []

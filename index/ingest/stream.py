@@ -35,7 +35,7 @@ Result = Added | RecordError
 _Work = Capture | Fact | RecordError | None
 
 
-class _Batch(NamedTuple, Generic[Item]):
+class _Pending(NamedTuple, Generic[Item]):
     """Items with what each holds to be written, and the tagging of those at the places `due`."""
 
     items: list[tuple[Item, _Work]]
@@ -56,7 +56,7 @@ def add_stream(
     """Yield each item, in order, once its entry is on disk. One that holds none has no result."""
     indexer = Indexer(database)
     indexing: Future[None] | None = None
-    batches: deque[_Batch[Item]] = deque()
+    batches: deque[_Pending[Item]] = deque()
     with (
         indexer.importing(),
         Workers(tagger, jobs) as workers,
@@ -91,7 +91,7 @@ def _work(entry: Entry | None) -> _Work:
 
 def _start(
     database: Database, workers: Workers[Tagger], items: list[tuple[Item, _Work]]
-) -> _Batch[Item]:
+) -> _Pending[Item]:
     with database.reading() as db:
         due = {
             place: work
@@ -103,11 +103,11 @@ def _start(
     if 2 * len(due) > _BATCH_ENTRIES:
         workers.expect_much()  # Then this process need not load the model's networks at all.
     prepared = workers.submit(prepare_all, [*due.values()]) if due else None
-    return _Batch(items, list(due), prepared)
+    return _Pending(items, list(due), prepared)
 
 
 def _commit(
-    database: Database, tagger: Tagger, batch: _Batch[Item]
+    database: Database, tagger: Tagger, batch: _Pending[Item]
 ) -> list[tuple[Item, Result | None]]:
     prepared = dict(zip(batch.due, batch.prepared.result(), strict=True)) if batch.prepared else {}
     with database.writing() as db:

@@ -1,1 +1,0 @@
-"""Which addresses are one page, which pages are one site, and what is private."""
