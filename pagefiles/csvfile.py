@@ -271,13 +271,15 @@ def _are_rows(lines: list[str], width: int) -> bool:
 
 
 def _header_place(lines: list[_RawRow]) -> int:
-    """A title is narrower than the table, or, where it was padded, fills at most half of it."""
+    """A title is narrower than the table or, where it was padded, leaves half of it empty."""
     widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1)
     width = max(widths, key=widths.__getitem__, default=1)
-    ends = [max(n for n, it in enumerate(line.cells, 1) if it.strip()) for line in lines]
-    half = min(max(ends, default=0), width) // 2
-    for place, (line, end) in enumerate(zip(lines, ends, strict=True)):
-        if len(line.cells) >= width and (end > half or "://" in line.cells[0]):
+    filled = [[n for n, cell in enumerate(line.cells, 1) if cell.strip()] for line in lines]
+    half = min(max(columns[-1] for columns in filled), width) / 2
+    for place, (line, columns) in enumerate(zip(lines, filled, strict=True)):
+        # pandas leaves the first heading empty, and a sheet without a header may lack its titles.
+        is_full = (len(columns) >= half and columns[-1] > half) or "://" in line.cells[0]
+        if is_full and len(line.cells) >= width:
             return place
     return 0
 

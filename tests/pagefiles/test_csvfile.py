@@ -28,6 +28,7 @@ def rows(content, **options):
         ("id,body,type\n1,Soak,post\n2,url,text\n", ["id", "body", "type"]),
         ("Report, May\n\nid;body;n\n1;Soak;1,5\n2;Boil;2,5\n", ["id", "body", "n"]),
         ("sep=,\nReport,,\n,,\nid,body,n\n1,,\n2,Boil,\n", ["id", "body", "n"]),
+        (",,,Sizes,\nid,body,n,w,h\n1,a,2,3,4\n", ["id", "body", "n", "w", "h"]),
         (",body\n0,Soak\n1,Boil\n", ["", "body"]),
         ("id,body,\n1,Soak,mine\n2,Boil,mine\n", ["id", "body", ""]),
         ("a,a,A\n1,2,3\n", ["a", "a_2", "A"]),
