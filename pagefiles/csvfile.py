@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from genrebase.addresses import as_url
 from genrebase.errors import RecordError, TooLargeError
@@ -65,7 +65,7 @@ class CsvFile:
     def __init__(
         self,
         name: str,
-        open_file: Callable[[], io.BufferedIOBase],
+        open_file: Callable[[], Any],
         headings: Collection[str] = ("url", "text", "html"),
         max_row_chars: int = MAX_LINE_CHARS,
     ) -> None:

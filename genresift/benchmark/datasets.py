@@ -74,7 +74,7 @@ def _interfaces(
 
     def bare() -> None:
         for start in range(0, len(records), _BATCH):
-            tagger.tag_all(records[start : start + _BATCH], one_core=True)
+            tagger.tag_all(records[start : start + _BATCH])
 
     def to_folder(address: str | None) -> None:
         out = folder / str(next(outputs))

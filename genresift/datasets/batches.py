@@ -134,7 +134,7 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 def _tag(tagger: Tagger, records: list[Record]) -> list[Tagging]:
     return [
         _failed(tagger, record, str(answer)) if isinstance(answer, RecordError) else answer
-        for record, answer in zip(records, tagger.tag_all(records, one_core=True), strict=True)
+        for record, answer in zip(records, tagger.tag_all(records), strict=True)
     ]
 
 

@@ -15,9 +15,7 @@ from genrebase.dates import parse_date
 from genrebase.errors import RecordError, TooLargeError
 from genretagger.records import MAX_FIELD_CHARS, MAX_TAGS_CHARS, Record
 from index.entries import Entry
-from pagefiles.streams import Problem as Problem
-from pagefiles.streams import Skipped as Skipped
-from pagefiles.streams import content_suffix, unpacked_name
+from pagefiles.streams import Problem, Skipped, content_suffix, unpacked_name
 
 MAX_LIST_LINES = 2_000_000
 MAX_FOLDER_DEPTH = 200

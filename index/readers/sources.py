@@ -271,7 +271,7 @@ def _in_proportion(found: Iterator[Item], *kinds: type[Problem | Skipped]) -> It
 
 def _archive_items(file: InputFile, path: Path) -> Iterator[Item]:
     """Read a ZIP archive in place: a service's export, a WACZ, or a folder that was packed."""
-    read_with_list = set()
+    read_with_list: set[PurePosixPath] = set()
 
     def read_beside(folder: PurePosixPath, relative: str) -> bytes | None:
         with suppress(KeyError), _member(archive, entries[folder / relative]) as stream:

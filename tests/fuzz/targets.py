@@ -68,7 +68,7 @@ class NoTagger:
 
     genres = GenreList(["blog"])
 
-    def tag_all(self, records, one_core):
+    def tag_all(self, records):
         return [Tagging.empty(it.id, it.url, ["blog"], "page") for it in records]
 
 
