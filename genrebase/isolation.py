@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
@@ -29,7 +29,6 @@ _WATCH_SECONDS = 0.02
 _MAX_IDLE_BYTES = 200_000_000
 
 Arguments = ParamSpec("Arguments")
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -44,13 +43,6 @@ def run_isolated(
     if isinstance(answer, UserError):
         raise answer
     return answer
-
-
-def map_isolated(
-    function: Callable[[Item], Result], items: Iterable[Item]
-) -> list[Result | RecordError]:
-    """As `run_isolated` on each item. One that fails has its error in its place."""
-    return [_pool.call((function, (item,), {})) for item in items]
 
 
 class _Pool:

@@ -10,7 +10,7 @@ import pytest
 from genrebase import isolation
 from genrebase.dates import parse_date
 from genrebase.errors import RecordError, TooLargeError
-from genrebase.isolation import map_isolated, run_isolated
+from genrebase.isolation import run_isolated
 from genretagger.records import Record
 from pagegenre.page import parse_html
 
@@ -60,11 +60,6 @@ def test_any_failure_is_one_of_that_record_alone(function, argument, reason):
     with pytest.raises(RecordError, match=reason):
         run_isolated(function, argument)
     assert run_isolated(abs, -1) == 1
-
-
-def test_in_a_batch_an_item_that_fails_has_its_error_in_its_place():
-    one, error, three = map_isolated(int, ["1", "two", "3"])
-    assert (one, type(error), three) == (1, RecordError, 3)
 
 
 def test_what_a_parser_prints_is_not_an_answer():
