@@ -220,7 +220,8 @@ def _parse(lines: Iterator[str], delimiter: str, is_spaced: bool, limit: int) ->
     """Valid CSV is never doubted. A row that is not valid is one line, parted at each separator."""
     taken: list[str] = []
     put_back: deque[str] = deque()
-    number, size, may_reread, has_stray_quotes = 1, 0, 3 * limit, False
+    number, size, may_reread = 1, 0, 3 * limit
+    has_stray_quotes = is_cut = False
 
     def feed() -> Iterator[str]:
         nonlocal size
@@ -239,24 +240,31 @@ def _parse(lines: Iterator[str], delimiter: str, is_spaced: bool, limit: int) ->
         fault = None
         try:
             if (cells := next(reader, None)) is None:
-                return
+                break
             if delimiter == "\t" and len(taken) > 1 and _are_rows(taken, len(cells)):
                 if has_stray_quotes:
                     raise csv.Error
                 fault = "Its quotation marks hold lines that may be rows of their own."
-        except csv.Error:
+        except csv.Error as error:
+            is_cut |= "end of data" in str(error) and not taken[-1].endswith(("\n", "\r"))
             if (may_reread := may_reread + 3 * len(taken[0]) - size) < 0:
                 raise TooLargeError("Too many of its quotation marks are not closed.") from None
             put_back.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells, reader = taken[0].rstrip("\r\n").split(delimiter), new_reader()
             fault, has_stray_quotes = _quotation_fault(taken[0], delimiter), True
-        if any(UNDECODED in line for line in taken):
-            cells = [cell.replace(UNDECODED, "\ufffd") for cell in cells]
-            fault = "The row is in another encoding than the rest of the file."
-        yield _RawRow(number, cells, fault)
+        yield _decoded(_RawRow(number, cells, fault))
         number, size = number + len(taken), 0
         taken.clear()
+    if is_cut and delimiter != "\t":
+        raise RecordError("It ends inside quotation marks, and may be cut short.")
+
+
+def _decoded(row: _RawRow) -> _RawRow:
+    if not any(UNDECODED in cell for cell in row.cells):
+        return row
+    cells = [cell.replace(UNDECODED, "\ufffd") for cell in row.cells]
+    return _RawRow(row.number, cells, "The row is in another encoding than the rest of the file.")
 
 
 def _quotation_fault(line: str, delimiter: str) -> str | None:

@@ -29,6 +29,7 @@ _MAX_FIELDS = 1_000
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _OPENS_DOCUMENT = re.compile(r"\s*+(?:\[\s*+\{|[\[{][ \t]*+[\r\n])")
 _VALUE_START = re.compile(r"[^\s,\[\]\ufeff]")
+_CUT_OBJECT = re.compile(r"\{.*[^}\r\n]")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
 # Not strict: a tab typed inside a string has only one meaning.
 _DECODER = json.JSONDecoder(strict=False)
@@ -83,6 +84,8 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
                     raise RecordError(NOT_AN_OBJECT)
                 yield from _values(name, number, line, None)
             except RecordError as error:
+                if number > 1 and len(line) <= MAX_LINE_CHARS and _CUT_OBJECT.fullmatch(line):
+                    raise RecordError(f"It is cut short in line {number}.") from error
                 yield Problem(f"{name}:{number}", str(error))
 
 

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from genrebase.workers import Workers
 from genresift.benchmark.measures import Figure, Run, helpers_milliseconds, run
-from genresift.datasets.batches import classify
+from genresift.datasets.batches import batch_rows, classify
 from genresift.datasets.reports import Reporter
 from genresift.datasets.runs import Input, Options
 from genresift.datasets.shards import label_folder
@@ -25,7 +25,6 @@ from genretagger.records import Record
 from genretagger.tagger import Tagger
 
 _TURNS = 3
-_BATCH = 64
 _PAYLOAD_BYTES = 2_000
 
 Rows = Sequence[dict[str, Any]]
@@ -73,8 +72,8 @@ def _interfaces(
     records = list(map(Record.from_json, rows))
 
     def bare() -> None:
-        for start in range(0, len(records), _BATCH):
-            tagger.tag_all(records[start : start + _BATCH])
+        for start in range(0, len(records), size := batch_rows(tagger)):
+            tagger.tag_all(records[start : start + size])
 
     def to_folder(address: str | None) -> None:
         out = folder / str(next(outputs))

@@ -16,10 +16,9 @@ from genretagger.tagger import Tagger
 from genretagger.tagging import Tagging
 from pagefiles.fields import Fields, Row
 
-_MAX_ROWS = 64
-_MAX_BYTES = 500_000
+_MAX_BYTES = 1_000_000
 # Fewer are done before a worker has loaded the model.
-_BATCHES_WORTH_WORKERS = 12
+_BATCHES_WORTH_WORKERS = 10
 # How each library's table gives its rows, by the name of its package.
 _AS_RECORDS = {
     "pandas": 'frame.to_dict("records")',
@@ -97,7 +96,7 @@ def _shipped_tagger(fast: bool) -> Tagger:
 
 def tagged_batches(workers: Workers[Tagger], rows: Iterable[Row]) -> Iterator[Batch]:
     """Give each row its tagging. Only the records go to a worker, and the other cells wait here."""
-    batches = _batches(rows)
+    batches = _batches(rows, batch_rows(workers.tagger))
     if workers.jobs > 1:
         first = list(islice(batches, _BATCHES_WORTH_WORKERS))
         if len(first) == _BATCHES_WORTH_WORKERS:
@@ -117,7 +116,12 @@ def tagged_batches(workers: Workers[Tagger], rows: Iterable[Row]) -> Iterator[Ba
         ]
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def batch_rows(tagger: Tagger) -> int:
+    """Each batch has a fixed cost, but slow ones that are large would leave workers idle."""
+    return 256 if tagger.fast else 64
+
+
+def _batches(rows: Iterable[Row], max_rows: int) -> Iterator[list[Row]]:
     """The first batches are small, so that the first answers come at once."""
     batch: list[Row] = []
     size, most = 0, 1
@@ -126,7 +130,7 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
         size += row.size
         if len(batch) == most or size > _MAX_BYTES:
             yield batch
-            batch, size, most = [], 0, min(2 * most, _MAX_ROWS)
+            batch, size, most = [], 0, min(4 * most, max_rows)
     if batch:
         yield batch
 

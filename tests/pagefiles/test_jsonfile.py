@@ -61,7 +61,7 @@ def test_every_spelling_gives_the_same_records(tmp_path, content):
 def test_a_bad_line_is_reported_and_the_rest_go_on(tmp_path, line, reason, place):
     lines = [line.encode() for line in LINES]
     lines.insert(place, line)
-    items = read(tmp_path, "pages.jsonl", b"\n".join(lines))
+    items = read(tmp_path, "pages.jsonl", b"\n".join(lines) + b"\n")
     bad = items.pop(place)
     assert bad.origin.endswith(f"pages.jsonl:{place + 1}")
     assert reason in bad.reason
@@ -125,7 +125,7 @@ OBJECTS = st.dictionaries(st.text(), st.text() | st.integers() | st.lists(st.tex
 def test_each_line_gets_one_answer_with_its_number(tmp_path_factory, lines, escaped):
     path = tmp_path_factory.getbasetemp() / "lines.jsonl"
     spelt = [it if isinstance(it, str) else json.dumps(it, ensure_ascii=escaped) for it in lines]
-    path.write_text("\n".join(spelt), encoding="utf-8")
+    path.write_text("".join(f"{it}\n" for it in spelt), encoding="utf-8")
     answers = list(read_json_values(path))
     assert [answer.origin for answer in answers] == [f"{path}:{n + 1}" for n in range(len(lines))]
     for line, answer in zip(lines, answers, strict=True):

@@ -371,3 +371,11 @@ def test_an_earlier_output_among_a_folders_inputs_is_not_read():
         assert classify("in", "--out", out).stdout.startswith("3 rows read")
     assert "Skipped 3: an earlier output" in classify("in").stderr
     assert classify("in/labelled", "--out=again.csv").stdout.startswith("3 rows read")
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.jsonl"])
+def test_a_plain_file_that_is_cut_short_replaces_no_whole_output(name):
+    classify(source := write(name, ROWS * 2), "--out=o.jsonl")
+    source.write_bytes(source.read_bytes().rpartition(b"simmer")[0])
+    assert "cut short" in classify(source, "--out=o.jsonl", status=1).stderr
+    assert without_labels(read("o.jsonl")) == ROWS * 2
