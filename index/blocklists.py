@@ -21,9 +21,9 @@ from genretagger.genres import BLOCKED
 from genretagger.tagging import Tagging
 from index.blockrules import (
     REGEX_KEY,
-    Address,
     BlockError,
     Regexes,
+    ResultAddress,
     Rule,
     parse_lines,
     parse_list,
@@ -74,11 +74,6 @@ class _StoredRule(NamedTuple):
 class Blocklists:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def mark(self, answers, is_saved):  # type: ignore[no-untyped-def]
-        saved = [isinstance(each, Tagging) and is_saved(each.url or "") for each in answers]
-        with self._database.reading() as db:
-            return mark(db, answers, saved)
 
     def own(self) -> list[str]:
         """Return the user's own rules in alphabetical order, exceptions first."""
@@ -188,13 +183,13 @@ def put_entry(db: sqlite3.Connection, entry: BlockRule | Blocklist) -> Outcome:
 
 def _blocked(tagging: Tagging, rule: str, list_name: str | None) -> BlockedTagging:
     genres = list(dict.fromkeys([*tagging.genres, BLOCKED.name]))
-    fields = vars(tagging) | {"genres": genres, "scores": tagging.scores | {BLOCKED.name: 1.0}}
-    return BlockedTagging(**fields, blocked_by={"rule": rule, "list": list_name})
+    tagging = replace(tagging, genres=genres, scores=tagging.scores | {BLOCKED.name: 1.0})
+    return BlockedTagging(**vars(tagging), blocked_by={"rule": rule, "list": list_name})
 
 
 def _blocks(db: sqlite3.Connection, urls: Sequence[str]) -> Iterator[_StoredRule | None]:
     """Yield for each address the rule that blocks it, unless an exception beats that."""
-    addresses = list(map(Address.of, urls))
+    addresses = list(map(ResultAddress.of, urls))
     hosts = json.dumps([host for each in addresses if each for host in each.hosts()])
     ruled = {host for [host] in db.execute(_HOSTS_WITH_RULES, [hosts])}
     regexes, regex_rules = _compiled(_rows_under(db, REGEX_KEY))

@@ -45,7 +45,7 @@ class BlockError(RecordError):
     """A rule or a list cannot be used, or nothing blocks what was named."""
 
 
-class Address(NamedTuple):
+class ResultAddress(NamedTuple):
     """A result's address as rules see it. `path` is decoded, and includes the query."""
 
     scheme: str
@@ -85,7 +85,7 @@ class Rule:
         """What the host and path of every address that it matches start with, in lower case."""
         return REGEX_KEY if self.regex else self.host + unquote(self.path.partition("*")[0]).lower()
 
-    def matches(self, address: Address) -> bool:
+    def matches(self, address: ResultAddress) -> bool:
         """Try an address on the rule's host or a subdomain. A site's path ignores letter case."""
         fold = str.lower if self.is_site else str
         return (
