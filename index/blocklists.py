@@ -119,6 +119,7 @@ class Blocklists:
     def take(self, content: bytes, origin: str, name: str = "") -> ListSummary:
         """Store a list in place of any from the same origin, which passes on its name."""
         parsed, now = parse_list(content), iso_date(datetime.now(UTC))
+        origin = origin.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         default = parsed.name or PurePosixPath(origin.partition("?")[0].replace("\\", "/")).stem
         with self._database.writing() as db:
             earlier = db.execute(_LIST_FROM, [origin]).fetchone()

@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 import re2
 from w3lib.encoding import html_to_unicode
 
-from genrebase.addresses import host_of
+from genrebase.addresses import host_of, site_of
 from genrebase.errors import RecordError
 
 MAX_LIST_BYTES = 16_000_000
@@ -29,7 +29,9 @@ _RE2_OPTIONS = re2.Options()
 _RE2_OPTIONS.log_errors = False
 
 _LABEL = r"[\w-]{1,63}"
-_SITE = re.compile(rf"(?:https?://|\*?\.)?({_LABEL}(?:\.{_LABEL})+)\.?(/[^\s#*]*)?(?:\s+#.*)?")
+_SITE = re.compile(
+    rf"(?:https?://|\*?\.)?({_LABEL}(?:\.{_LABEL})+)\.?(/[^\s#*]*?)??(?:/\*)?(?:\s+#.*)?"
+)
 _PATTERN = re.compile(rf"(?i)(\*|https?)://((?:\*|{_LABEL})(?:\.{_LABEL})*)(/[^\s#]*)\s*(?:#.*)?")
 _REGEX = re.compile(r"/((?:\\.|\[(?:\\.|[^\]\\])*+\]|[^/\\\[])++)/([imsu]*)\s*(?:#.*)?")
 _WEB_ADDRESS = re.compile(r"(?i)(?:(https?)://)?[^/?#]*([^#]*)")
@@ -151,9 +153,10 @@ def typed_rule(text: str) -> Rule:
     sign, body = "@" * line.startswith("@"), line.removeprefix("@")
     is_address = "*" not in body and not body.startswith("/")
     if is_address and (host := host_of(body)) and (parts := _WEB_ADDRESS.match(body)):
-        site = re.sub(r"^(www\.)+(?=.+\.)", "", host)
-        line = f"{sign}{site}/{parts[2].removeprefix('/').replace(' ', '%20')}"
-    if rule := parse_rule(line):
+        line = f"{sign}{host}/{parts[2].removeprefix('/').replace(' ', '%20')}"
+    if (rule := parse_rule(line)) and rule.is_site:
+        rule = parse_rule(f"{sign}{site_of(rule.host)}{rule.body.removeprefix(rule.host)}")
+    if rule:
         return rule
     raise BlockError(
         f"{text[:80]!r} is not a site or a rule; give one like example.com, "

@@ -3,11 +3,10 @@
 import base64
 import tempfile
 from contextlib import closing
-from itertools import cycle
 from pathlib import Path
 
 from tests.extension.chromium import running_chromium
-from tests.extension.engine_pages import RECIPE, SEARXNG, Result
+from tests.extension.engine_pages import RECIPE
 from tests.extension.fake_web import FakeWeb
 from tests.extension.real_server import running_server
 
@@ -15,43 +14,19 @@ HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 ADDRESS = "http://localhost:8888/search"
 RECIPE_ADDRESS = "https://smalloven.example/recipes/leek-soup"
-BAKES = "focaccia pancakes bagels crackers waffles pizza brioche scones pretzels".split()
-NEXT_PAGE = [
-    Result(
-        f"https://{kitchen}.example/recipes/sourdough-{bake}",
-        f"Sourdough {bake.title()} Recipe",
-        snippet,
-    )
-    for bake, (kitchen, snippet) in zip(
-        BAKES,
-        cycle(
-            [
-                (
-                    "weekendloaf",
-                    "No kneading. Add 3 tbsp of olive oil and bake until golden. Serves 8.",
-                ),
-                (
-                    "lanternkitchen",
-                    "Whisk 1 cup of starter with 2 eggs and milk. Ready in 15 minutes.",
-                ),
-            ]
-        ),
-    )
-]
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        view = {"viewport": {"width": 1280, "height": 940}}
+        view = {"viewport": {"width": 1280, "height": 800}}
         with (
             closing(FakeWeb(folder)) as web,
             running_server(folder / "data") as server,
             running_chromium(folder, ROOT / "extension", web, [server.port], **view) as chromium,
         ):
-            chromium.configure(server=server.address, mode="dim", excluded=["shopping"])
+            chromium.configure(server=server.address)
             web.serve(ADDRESS, (HERE / "screenshot.html").read_text(encoding="utf-8"))
-            web.serve(f"{ADDRESS}?pageno=2", SEARXNG.page(NEXT_PAGE))
             web.serve(RECIPE_ADDRESS, RECIPE)
             photograph(chromium, ROOT / "docs" / "images" / "extension.png")
 
@@ -59,11 +34,11 @@ def main():
 def photograph(chromium, path):
     chromium.add_searxng(ADDRESS)
     tab = chromium.open(ADDRESS)
-    tab.click("button", "Only Recipe")
-    tab.click("button", "Find more")
-    tab.wait_for_text("Found 10")
+    tab.click("button", "No listicles")
+    tab.click("button", "Block answersfarm.example")
+    tab.wait_for_text("1 result blocked.")
     filter_popup = chromium.popup(tab)
-    filter_popup.wait_for_text("dimmed.")
+    filter_popup.wait_for_text("blocked.")
     pictures = [picture_of(filter_popup)]
     page_popup = chromium.press_toolbar_button(chromium.open(RECIPE_ADDRESS))
     page_popup.wait_for_text("Save to my pages")

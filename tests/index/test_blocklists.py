@@ -66,6 +66,7 @@ def blocked(library, *urls):
             "a.example a.example/@anna a.example/@ann.lee",
         ),
         ("a.example/watch?v=x1", "a.example/watch?v=x1&t=9", "a.example/watch?v=x12"),
+        ("*.www.a.example/blog/*", "a.example/blog a.example/blog/x", "a.example/blogs"),
         ("a.example/é", "a.example/%C3%A9/x", "a.example/e"),
         ("*://a.example/*", "a.example/x", "www.a.example"),
         ("*://*.www.a.example/*", "www.a.example", "a.example"),
