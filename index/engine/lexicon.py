@@ -1,5 +1,6 @@
 """The library's real words and how often they occur, to find those near or around a typed one."""
 
+import functools
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -65,6 +66,8 @@ class Compounds:
     def __init__(self, packed: bytes) -> None:
         pairs = (line.split(b":", 1) for line in packed.splitlines())
         self._words = {language.decode(): words for language, words in pairs}
+        # A search asks once to match, and again to mark the words.
+        self.terms = functools.lru_cache(16)(self._terms)
 
     @staticmethod
     def pack(words: Mapping[str, Iterable[str]]) -> bytes:
@@ -76,7 +79,7 @@ class Compounds:
             lines.append(" ".join([f"{language}:", *sorted(filter(str.isalpha, forms)), "\n"]))
         return "".join(lines).encode()
 
-    def terms(self, word: str) -> dict[str, list[str]]:
+    def _terms(self, word: str) -> dict[str, list[str]]:
         """Return the terms of the compounds that have this part, by language."""
         part = analysis.fold(word)
         found = {}
