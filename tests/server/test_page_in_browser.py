@@ -64,6 +64,7 @@ def test_a_chip_leads_to_a_correction_that_can_be_undone(page, url, library, but
     page.locator(".chip").first.click()
     for genre in original:
         page.locator(f"input[value={genre}]").uncheck()
+    page.get_by_text("Other genres").click()
     page.get_by_role("checkbox", name="recipe").check()
     page.get_by_role("button", name=button).click()
     expect(page.get_by_role("status")).to_contain_text("Saved for")

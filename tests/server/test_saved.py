@@ -124,7 +124,7 @@ def test_the_date_can_be_changed(client):
 
 def test_forgetting_is_at_the_top_and_returns_to_the_hit(client):
     html = visit(client, "/read", url=URL).html
-    assert html.index("Forget this page") < html.index("Focaccia")
+    assert html.index("Erase it") < html.index("Focaccia")
     for done in ("erased", "gone"):
         response = client.post(
             "/forget", query_string={"url": URL, "q": "rye", "page": 2, "hit": 3}

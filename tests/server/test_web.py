@@ -209,4 +209,5 @@ def test_the_icon_and_the_genres_colours_are_the_extensions(pytestconfig):
 
     assert read("server/static/icon.svg") == read("extension/icons/icon.svg")
     ours = re.findall(r'genre="([a-z-]+)"] { --hue: (\d+)', read("server/static/base.css"))
-    assert ours == re.findall(r'([a-z-]+)"?: (\d+),', read("extension/shared/genres.js")) != []
+    theirs = re.findall(r'([a-z-]+)"?: (\d+),', read("extension/shared/genres.js"))
+    assert dict(ours) == dict(theirs) != {}
