@@ -46,7 +46,7 @@ class TestWithPages:
     def test_search_explains_an_empty_answer(self):
         assert "2 without it" in run("search", "harbour", "--genre", "recipe").stdout
         assert 'Did you mean: "harbour"' in run("search", '"harbor"').stdout
-        assert "Searched for: harbour" in run("search", "harbor").stdout
+        assert "Searched for: harbour" in run("search", "harbourr").stdout
         unknown = run("search", "harbour", "--genre", "sonnets")
         assert (unknown.exit_code, "poetry" in unknown.stderr) == (1, True)
 
