@@ -13,7 +13,7 @@ from genrebase.errors import RecordError
 from genretagger.records import MAX_FIELD_CHARS, Record
 from pagefiles.streams import decode, decode_text
 
-READ = ("url", "html", "text", "title", "snippet")
+_READ = ("url", "html", "text", "title", "snippet")
 
 # Where Dolma, datatrove and RedPajama keep a text's address.
 _NESTED_URLS = ("metadata.url", "meta.url")
@@ -56,7 +56,7 @@ class Fields:
 
     @cached_property
     def named(self) -> dict[str, str]:
-        return {name: path for name in READ if (path := getattr(self, name))}
+        return {name: path for name in _READ if (path := getattr(self, name))}
 
     @cached_property
     def paths(self) -> dict[str, str]:
@@ -64,7 +64,7 @@ class Fields:
         taken = set(map(folded, self.named.values()))
         if self.text:
             taken.add("html")  # It would be read in place of the text that was asked for.
-        return {name: name for name in READ if name not in taken} | self.named
+        return {name: name for name in _READ if name not in taken} | self.named
 
     def row(self, origin: str, cells: Mapping[str, Any], size: int = 0) -> Row:
         values: dict[str, Any] = {}

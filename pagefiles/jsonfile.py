@@ -53,11 +53,6 @@ def is_json(opening: str, suffix: str) -> bool:
     return suffix in {*LINES_SUFFIXES, ".json"} or _OPENS_JSON.match(opening) is not None
 
 
-def is_json_document(opening: str) -> bool:
-    """Tell an array or an indented object from JSON Lines."""
-    return _OPENS_DOCUMENT.match(opening) is not None
-
-
 def read_json_values(path: Path) -> Iterator[JsonValue | Problem]:
     """Stream the objects of a file, compressed or not. Faults come as problems."""
 
@@ -72,7 +67,7 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
     """A bad line of JSON Lines spoils only itself. Any other JSON ends at its first fault."""
     encoding = json.detect_encoding(head)
     with streams.text_stream(stream, encoding) as text:
-        if is_json_document(head.decode(encoding, "replace")):
+        if _OPENS_DOCUMENT.match(head.decode(encoding, "replace")):
             yield from _values(name, 1, "", text.read)
             return
         for number, line in enumerate(streams.text_lines(text, MAX_LINE_CHARS), 1):

@@ -5,6 +5,7 @@ A table is only a table. Every column is kept, and none means anything but those
 
 import io
 import os
+import re
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
@@ -21,13 +22,14 @@ from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
 from pagefiles import jsonfile, streams, warc
 from pagefiles.csvfile import DELIMITERS, CsvFile
-from pagefiles.fields import READ, Fields, Row, folded, keys_towards, lookup
+from pagefiles.fields import Fields, Row, folded, keys_towards, lookup
 from pagefiles.jsonfile import LINES_SUFFIXES, Shape
 from pagefiles.streams import Problem, Skipped, content_suffix, explaining_failures, unpacked
 
 PARQUET_MAGIC = b"PAR1\x15"
 
 _TABLE_SUFFIXES = {".parquet", *LINES_SUFFIXES, *DELIMITERS, *warc.WARC_SUFFIXES}
+_LINE_OF_A_RECORD = re.compile(r'\{.*"(?:url|html|text)"\s*:')
 _COLUMNS_SHOWN = 20
 
 Opener = Callable[[], io.BufferedIOBase]
@@ -201,7 +203,7 @@ class DataFile:
             self._opening = streams.decode_text(self._head)
             if not self.is_pipe:
                 return
-            is_lines = self._is_json() and not jsonfile.is_json_document(self._opening)
+            is_lines = _LINE_OF_A_RECORD.match(self._opening) is not None
             self._is_streamed = (once and is_lines) or self._head.startswith(warc.WARC_MAGIC)
             if not self._is_streamed:
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="genresift-"))
@@ -227,14 +229,11 @@ class DataFile:
             return ParquetTable(self.name, fields, partition, self.path)
         if self._head.startswith(warc.WARC_MAGIC):
             return WarcTable(self.name, partition, self.open)
-        if self._is_json():
+        if jsonfile.is_json(self._opening, self.suffix):
             return JsonTable(self.name, fields, partition, self.open)
         if self.suffix in (*DELIMITERS, ".txt", ""):
             return CsvTable(self.name, fields, partition, self.open)
         return None
-
-    def _is_json(self) -> bool:
-        return jsonfile.is_json(self._opening, self.suffix)
 
     def _is_something_else(self, table: Table) -> bool:
         """Text and JSON whose names promise no table may be a document or a browser's bookmarks."""
@@ -243,8 +242,11 @@ class DataFile:
         if isinstance(table, CsvTable):
             is_named = table.file.has_header and table.has("text", "html", "url")
             return not (is_named or table.file.is_table_of_links())
-        is_object = isinstance(table, JsonTable) and self._opening.lstrip().startswith("{")
-        return is_object and len(list(islice(table.rows(), 2))) == 1 and not table.has(*READ)
+        if not (isinstance(table, JsonTable) and self._opening.lstrip().startswith("{")):
+            return False
+        rows = [row.cells for row in islice(table.rows(), 2) if isinstance(row, Row)]
+        is_tree = len(rows) == 1 and any(isinstance(it, list | dict) for it in rows[0].values())
+        return is_tree and not table.has("text", "html", "url")
 
 
 def read_tables(source: str, fields: Fields) -> Iterator[Row | Problem | Skipped]:

@@ -218,7 +218,7 @@ def test_no_service_is_guessed_from_the_names_of_columns(name, others):
 
 
 def test_a_browsers_bookmarks_in_json_give_a_row_for_each_link():
-    tree = {"roots": {"bookmark_bar": {"children": [{"url": row["url"]} for row in ROWS]}}}
+    tree = {"title": "", "root": "placesRoot", "children": [{"uri": row["url"]} for row in ROWS]}
     classify(write("Bookmarks", json.dumps(tree, indent=1)), "--out=o.csv")
     assert [row["url"] for row in read("o.csv")] == [row["url"] for row in ROWS]
 
