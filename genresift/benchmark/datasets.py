@@ -41,7 +41,7 @@ def data_set_figures(
     with local_cluster(1) as cluster:
         for kind, judge, sample, size in (
             ("text", tagger, with_text, 40),
-            ("text with --fast", fast, with_text, 5),
+            ("text with --fast", fast, with_text, 1),
             ("address", tagger, addresses, 5),
         ):
             part = list(islice(cycle(sample), max(rows // size, 1)))
