@@ -256,7 +256,7 @@ def _print_summary(summary: "Summary") -> None:
     if summary.other_lines:
         click.echo(
             f"Also read: {counted(summary.other_lines, 'line')} of "
-            "earlier copies, other addresses, answers and removals."
+            "earlier copies, other addresses, answers, block rules and removals."
         )
     if summary.failed:
         click.echo("Failed:")
