@@ -15,6 +15,7 @@
  */
 
 const LIKELY_GENRES = 6;
+const LEAST_LIKELY_SCORE = 0.05;
 
 /**
  * The form opens as the server has things now. If that cannot be asked, it only says why.
@@ -258,7 +259,7 @@ function likelyGenres({ genres, scores, votes }) {
   const chance = ({ name }) =>
     Number(genres.includes(name)) + (scores[name] || Number(voted.includes(name)) / 2);
   return catalogue.genres
-    .filter((genre) => !genre.own && chance(genre) > 0)
+    .filter((genre) => !genre.own && chance(genre) >= LEAST_LIKELY_SCORE)
     .sort((first, second) => chance(second) - chance(first))
     .slice(0, Math.max(LIKELY_GENRES, genres.length));
 }
