@@ -67,6 +67,7 @@ class NoTagger:
     """Tagging would take all the time, and is not what is fuzzed here."""
 
     genres = GenreList(["blog"])
+    fast = False
 
     def tag_all(self, records):
         return [Tagging.empty(it.id, it.url, ["blog"], "page") for it in records]
