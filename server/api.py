@@ -14,8 +14,7 @@ from genretagger.tagging import Tagging
 from index.own_genres import PagesToAsk
 from index.search.query import MAX_LIMIT, Match, Sort
 from server import inputs
-from server.context import library
-from server.limits import MAX_OFFSET, MAX_RESULTS
+from server.inputs import MAX_OFFSET, MAX_RESULTS, library
 from server.saved import requested_copy, requested_page
 
 blueprint = Blueprint("api", __name__)

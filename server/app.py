@@ -4,7 +4,6 @@ import logging
 import traceback
 
 from flask import Flask, Response, jsonify, make_response, render_template, request
-from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from genrebase.errors import TooLargeError, UserError
@@ -12,13 +11,9 @@ from index.errors import ConflictError, NoSuchGenreError, NoSuchPageError, Store
 from index.library import Library
 from server import api, blocklists, corrections, lenses, saved, web
 from server.guards import FromAnotherPage, Guards
-from server.limits import MAX_BODY_BYTES
+from server.inputs import MAX_BODY_BYTES
 
 _log = logging.getLogger("genresift.server")
-
-
-class _OrderedJson(DefaultJSONProvider):
-    sort_keys = False  # Facets come largest first.
 
 
 def create_app(
@@ -28,7 +23,7 @@ def create_app(
     app = Flask(__name__)
     app.config.update(LIBRARY=library, DEMO=demo)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES)
-    app.json = _OrderedJson(app)
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # Facets come largest first.
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
 
     guards = Guards(token, loopback_only)

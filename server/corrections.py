@@ -11,10 +11,9 @@ from genretagger.own.genre import MAX_NAME_CHARS, MIN_EXAMPLES
 from index.errors import ConflictError
 from index.results import SavedPage
 from server import inputs
-from server.context import library
-from server.places import Place, see_other
+from server.inputs import library
 from server.saved import requested_page
-from server.view import View
+from server.view import Place, View, see_other
 
 # The form lists first the genres that a page has, or that are at least this likely.
 _LIKELY = 0.05

@@ -1,16 +1,34 @@
-"""Reading a request's parameters and body, with a plain sentence for whatever is wrong."""
+"""What a handler is given: the library, and the request's parameters and body, within limits.
+
+Whatever is wrong gets a plain sentence. The limits of a page and a query stand with their parsers.
+"""
 
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from flask import request
+from flask import current_app, request
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
 
 from genretagger.records import json_fields
-from server.limits import MAX_BODY_BYTES, MAX_JSON_STRINGS, MAX_JSON_STRUCTURE_BYTES
+
+if TYPE_CHECKING:
+    from index.library import Library
+
+MAX_BODY_BYTES = 32_000_000
+MAX_HEADER_BYTES = 64_000
+# Brackets, commas and numbers cost some twenty times their size in memory once decoded.
+MAX_JSON_STRUCTURE_BYTES = 1_000_000
+MAX_JSON_STRINGS = 100_000
+MAX_RESULTS = 200
+MAX_OFFSET = 1_000_000
+MAX_LENS_FILE_BYTES = 1_000_000
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+def library() -> "Library":
+    return current_app.config["LIBRARY"]
 
 
 def text(name: str) -> str:

@@ -11,8 +11,8 @@ from genrebase.errors import RecordError
 from index.entries import Details
 from index.results import SavedPage
 from server import inputs
-from server.context import library
-from server.places import Place, confirmation, see_other
+from server.inputs import library
+from server.view import Place, confirmation, see_other
 
 blueprint = Blueprint("saved", __name__)
 blueprint.add_app_template_global(confirmation)

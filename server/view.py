@@ -1,12 +1,13 @@
-"""The state of the search page, which lives wholly in its address, and the templates' filters."""
+"""Where the user is, which lives wholly in a page's address, and the templates' filters."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self, get_args
 from urllib.parse import unquote
 
-from flask import current_app, request, url_for
+from flask import current_app, redirect, request, url_for
 from werkzeug.urls import uri_to_iri
+from werkzeug.wrappers import Response as Redirect
 
 from genrebase.addresses import host_of
 from genrebase.dates import local_time
@@ -17,12 +18,39 @@ from index.entries import Lens
 from index.search.filters import month_terms, resolve_genres, tag_term
 from index.search.query import Match, Sort, check_length, take_genre_terms
 from server import inputs
-from server.context import library
-from server.limits import MAX_OFFSET
+from server.inputs import MAX_OFFSET, library
 
 HITS_PER_PAGE = 10
 
 _VOTERS = {"adaboost": "AdaBoost, on the page", "lib": "LIB, on the address"}
+# The address names one of these, so that no link can put words of its own on the page.
+_CONFIRMATIONS = {
+    "edited": "Your changes are saved.",
+    "restored": "This copy is now the one that is shown.",
+    "erased": "The page is erased, with its copies, note and correction.",
+    "gone": "That page was already erased.",
+    "page": "Saved for this page.",
+    "site": "Saved for the whole site.",
+    "site-but-not-page": (
+        "Saved for the site. This page keeps its own correction; undo that to follow the site."
+    ),
+    "added": "Added to the genre. The other genres are as they were.",
+    "taken-out": "Taken out of the genre.",
+    "withdrawn": "The answer is withdrawn.",
+    "undone": "The correction is undone.",
+    "changed": "That correction was changed meanwhile, so it is kept as you see it now.",
+    "redone": "The correction is back.",
+    "yes": "Saved as a yes.",
+    "no": "Saved as a no.",
+    "genre-removed": "The genre is removed. Its pages stay.",
+    "lens-saved": "The lens is saved.",
+    "lens-deleted": "The lens is deleted.",
+    "lenses-imported": "The lenses are imported.",
+    "rule-saved": "The rule is saved.",
+    "rule-removed": "Done.",
+    "list-saved": "The list is saved.",
+    "list-dropped": "The list is dropped.",
+}
 
 
 @dataclass(frozen=True)
@@ -72,36 +100,31 @@ class View:
         return replace(self, query=query, genres=chosen, exclude=hidden)
 
     def choosing(self, name: str) -> Self:
-        return replace(self, genres=(name,), exclude=_without(self.exclude, name), page=1)
+        return self.but(genres=(name,), exclude=_without(self.exclude, name))
 
     def toggling_genre(self, name: str) -> Self:
         exclude = _without(self.exclude, name)
-        return replace(self, genres=_toggled(self.genres, name), exclude=exclude, page=1)
+        return self.but(genres=_toggled(self.genres, name), exclude=exclude)
 
     def toggling_exclusion(self, name: str) -> Self:
         genres = _without(self.genres, name)
-        return replace(self, genres=genres, exclude=_toggled(self.exclude, name), page=1)
+        return self.but(genres=genres, exclude=_toggled(self.exclude, name))
 
     def through(self, lens: Lens) -> Self:
-        return replace(self, genres=lens.show, exclude=lens.hide, page=1)
+        return self.but(genres=lens.show, exclude=lens.hide)
 
     def is_through(self, lens: Lens) -> bool:
         return (set(self.genres), set(self.exclude)) == (set(lens.show), set(lens.hide))
 
     def unfiltered(self) -> Self:
-        return replace(self, genres=(), exclude=(), page=1)
+        return self.but(genres=(), exclude=())
 
     def searching(self, query: str) -> Self:
-        return replace(self, query=query, match="auto", page=1)
+        return self.but(query=query, match="auto")
 
-    def matching(self, match: Match) -> Self:
-        return replace(self, match=match, page=1)
-
-    def sorting(self, sort: Sort) -> Self:
-        return replace(self, sort=sort, page=1)
-
-    def at_page(self, page: int) -> Self:
-        return replace(self, page=page)
+    def but(self, **changes: Any) -> Self:
+        """Return another search, at its first page unless `page` is among the changes."""
+        return replace(self, **({"page": 1} | changes))
 
 
 def _without(names: tuple[str, ...], *dropped: str) -> tuple[str, ...]:
@@ -110,6 +133,44 @@ def _without(names: tuple[str, ...], *dropped: str) -> tuple[str, ...]:
 
 def _toggled(names: tuple[str, ...], name: str) -> tuple[str, ...]:
     return _without(names, name) if name in names else (*names, name)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a form returns to: a search, the hit in it that was opened, and perhaps its text."""
+
+    view: View
+    hit: int = 0
+    reading: bool = False
+
+    @classmethod
+    def of_request(cls) -> Self:
+        hit = inputs.number("hit", default=0, most=MAX_OFFSET)
+        return cls(View.of_request(), hit, inputs.flag("reading"))
+
+    def in_saved_text(self) -> Self:
+        return replace(self, reading=True)
+
+    def link(self, endpoint: str, **more: Any) -> str:
+        more = {"hit": self.hit or None, "reading": 1 if self.reading else None} | more
+        return self.view.link(endpoint, **more)
+
+    def results(self, done: str | None = None) -> str:
+        return self.view.link(done=done, _anchor=f"hit-{self.hit}" if self.hit else None)
+
+    def saved_text(self, key: str, **more: Any) -> str:
+        return self.link("saved.read", url=key, reading=None, **more)
+
+    def back(self, key: str, done: str | None = None) -> str:
+        return self.saved_text(key, done=done) if self.reading else self.results(done)
+
+
+def see_other(link: str) -> Redirect:
+    return redirect(link, 303)
+
+
+def confirmation() -> str | None:
+    return _CONFIRMATIONS.get(inputs.text("done"))
 
 
 def web_link(url: str | None) -> str | None:

@@ -12,7 +12,7 @@ from genrebase.errors import UnknownGenreError, UserError
 from index.errors import MistypedGenreError, QueryError
 from index.results import Results
 from index.search.query import MAX_QUERY_CHARS, OperatorError, with_genre_renamed
-from server.context import library
+from server.inputs import library
 from server.view import FILTERS, HITS_PER_PAGE, View
 
 _BROWSABLE_PAGES = 3 * HITS_PER_PAGE
@@ -33,7 +33,7 @@ def search() -> ResponseReturnValue:
         return _refusal(asked, error), 400
     last_page = max(1, math.ceil(results.total / HITS_PER_PAGE))
     if view.page > last_page:
-        return redirect(view.at_page(last_page).link())
+        return redirect(view.but(page=last_page).link())
     if not results.total and not library().count():
         return render_template("welcome.html", view=view)
     is_large_front_page = view == View() and results.total > _BROWSABLE_PAGES
@@ -81,7 +81,7 @@ def _refusal(asked: View, error: UserError) -> str:
     if isinstance(error, OperatorError):
         message, options = error.reason, error.options
         meant = replace(view.searching(error.query), match=options.match)
-        meant = meant.sorting("date") if options.sort == "date" else meant
+        meant = meant.but(sort="date") if options.sort == "date" else meant
     elif isinstance(error, MistypedGenreError):
         other = view.searching(with_genre_renamed(view.query, known, error.typed, error.meant))
         with suppress(UserError):

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from genresift.demo import demo_records
-from server.limits import MAX_BODY_BYTES, MAX_RESULTS
+from server.inputs import MAX_BODY_BYTES, MAX_RESULTS
 
 SONNET = "https://encyclopedia.example.org/wiki/Sonnet"
 RYE = {"url": "https://example.org/rye", "html": "<title>Rye</title><p>Pumpernickel takes a day."}

@@ -5,7 +5,7 @@ from openapi_spec_validator import validate
 from genretagger.records import MAX_FIELD_CHARS
 from index.search.query import MAX_LIMIT, MAX_QUERY_CHARS
 from pagegenre.page import MAX_PAGE_CHARS
-from server.limits import MAX_OFFSET, MAX_RESULTS
+from server.inputs import MAX_OFFSET, MAX_RESULTS
 
 
 @pytest.fixture
