@@ -11,9 +11,8 @@ from werkzeug.wrappers import Response as Redirect
 from index.blocklists import MAX_NAME_CHARS, UPLOAD
 from index.blockrules import MAX_LIST_BYTES, BlockError
 from server import api, inputs
-from server.context import library
-from server.places import see_other
-from server.view import View
+from server.inputs import library
+from server.view import View, see_other
 
 blueprint = Blueprint("blocklists", __name__, url_prefix="/my")
 
