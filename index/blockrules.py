@@ -12,10 +12,10 @@ from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
 import re2
-from w3lib.encoding import html_to_unicode
 
 from genrebase.addresses import host_of, site_of
 from genrebase.errors import RecordError
+from pagefiles.streams import decode_text
 
 MAX_LIST_BYTES = 16_000_000
 MAX_RULE_CHARS = 500
@@ -180,7 +180,7 @@ def parse_list(content: bytes) -> ParsedList:
     """Read a list for uBlacklist, a hosts file, or domains one to a line."""
     if len(content) > MAX_LIST_BYTES:
         raise BlockError(f"A list may have at most {MAX_LIST_BYTES:,} bytes.")
-    text, name = html_to_unicode(None, content)[1].lstrip(), ""
+    text, name = decode_text(content).lstrip(), ""
     if re.match(r"(?i)<(!doctype|html)", text):
         raise BlockError("That is a web page, not a list. On GitHub, take the address of “Raw”.")
     if front := _FRONT_MATTER.match(text):

@@ -14,7 +14,7 @@ from genrebase.addresses import as_url
 from genrebase.errors import RecordError, TooLargeError
 from pagefiles import streams
 from pagefiles.jsonfile import json_text, json_value
-from pagefiles.streams import ENCODING_SAMPLE_BYTES, MAX_LINE_CHARS, UNDECODED, Skipped
+from pagefiles.streams import MAX_LINE_CHARS, UNDECODED, Skipped
 
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 EMPTY_LINE = "an empty line"
@@ -165,13 +165,8 @@ class CsvFile:
         return [cell for line in self._sample for cell in line.cells[place : place + 1]]
 
     def _find_encoding(self) -> str:
-        """ASCII tells nothing, and may go on for most of a file."""
-        before = b""
         with suppress(RecordError), streams.explaining_failures(), self._open() as file:
-            stream = streams.unpacked(file)[1]
-            while (chunk := stream.read(ENCODING_SAMPLE_BYTES)) and chunk.isascii():
-                before = chunk
-            return streams.text_encoding(before + chunk + stream.read(ENCODING_SAMPLE_BYTES))
+            return streams.text_encoding(streams.unpacked(file)[1])
         return "utf-8"
 
     def _find_delimiter(self, headings: Collection[str]) -> tuple[str, list[_RawRow]]:

@@ -7,7 +7,6 @@ import codecs
 import gzip
 import io
 import lzma
-import re
 import sys
 import zlib
 from collections.abc import Generator, Iterator
@@ -167,16 +166,17 @@ def decode(data: bytes, content_type: str | None = None) -> str:
 
 def decode_text(data: bytes, content_type: str | None = None) -> str:
     """Turn plain text into a string, with its lines ended by \\n."""
-    text = data.decode(text_encoding(data, content_type), "replace").removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(text_encoding(io.BytesIO(data), content_type), "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def text_encoding(data: bytes, content_type: str | None = None) -> str:
+def text_encoding(stream: IO[bytes], content_type: str | None = None) -> str:
     """Name the encoding of plain text, in which `<meta charset>` declares nothing."""
-    # ASCII tells nothing, so a long text's sample is taken from where that ends.
-    first = len(data) > ENCODING_SAMPLE_BYTES and re.search(rb"[\x80-\xff\x1b]", data)
-    start = max(first.start() - HEAD_BYTES, 0) if first else 0
-    sample = data[start : start + ENCODING_SAMPLE_BYTES]
+    # ASCII tells nothing, and may go on for most of a file.
+    before = b""
+    while (chunk := stream.read(ENCODING_SAMPLE_BYTES)) and chunk.isascii():
+        before = chunk
+    sample = before + chunk + stream.read(ENCODING_SAMPLE_BYTES)
     # Exports cut long titles in the middle of a character, which must not garble all the others.
     text = sample.decode(errors="replace")
     is_utf8 = 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))

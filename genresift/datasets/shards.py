@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 _STATE = ".genresift"
 _OWN_GENRES = "own-genres.json"
 _SAMPLE_BYTES = 1 << 16
-_BYTES_WORTH_WORKERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -108,8 +107,6 @@ def label_folder(
                 due.append(shard)
         if done := len(shards) - len(due):
             reporter.say(f"{done:,} of {counted(len(shards), 'file')} finished already.")
-        if sum(shard.source.stat().st_size for shard in due) > _BYTES_WORTH_WORKERS:
-            workers.expect_much()
         results = (
             cluster.run(_label_on_worker, due, job=(workers.tagger, options))
             if cluster

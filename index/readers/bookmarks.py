@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from genrebase.errors import RecordError, TooLargeError
-from index.readers.items import MAX_LIST_LINES, Item, Link, check_folders, link_items
+from genrebase.errors import RecordError
+from index.readers.items import Item, Link, check_folders, check_line_number, link_items
+from index.readers.services import first_text
 from pagefiles.documents import escape_bare_ampersands, unescape
 from pagefiles.streams import MAX_LIST_BYTES, Problem, Skipped, check_size
 
@@ -48,9 +48,8 @@ def bookmark_items(name: str, markup: str) -> Iterator[Item]:
     folders: list[str] = []
     heading = ""
     line, position = 1, 0
-    for count, entry in enumerate(_ENTRY.finditer(markup)):
-        if count == MAX_LIST_LINES:
-            raise TooLargeError(f"It has more than {MAX_LIST_LINES:,} entries.")
+    for count, entry in enumerate(_ENTRY.finditer(markup), 1):
+        check_line_number(count)
         line += markup.count("\n", position, entry.start())
         position = entry.start()
         origin = f"{name}:{line}"
@@ -72,16 +71,12 @@ def bookmark_items(name: str, markup: str) -> Iterator[Item]:
 
 
 def _bookmark_items(origin: str, entry: re.Match[str], folders: list[str]) -> Iterator[Item]:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
+    from selectolax.lexbor import LexborHTMLParser
 
-    anchor = None
-    if entry["tag"].endswith(">"):
-        with suppress(ParserRejectedMarkup):
-            anchor = BeautifulSoup(escape_bare_ampersands(entry["tag"]), "html.parser").a
-    if anchor is None:
+    if (anchor := LexborHTMLParser(escape_bare_ampersands(entry["tag"])).css_first("a")) is None:
         yield Problem(origin, "The bookmark is damaged or cut short.")
         return
-    attributes = {name: str(value) for name, value in anchor.attrs.items()}
+    attributes = {name: value or "" for name, value in anchor.attributes.items()}
     tags = attributes.get("tags", "")
     # Delicious and its heirs, which mark what is private, may part their tags with spaces.
     separator = " " if "private" in attributes and "," not in tags else ","
@@ -136,16 +131,16 @@ def unpack_mozlz4(data: bytes) -> bytes:
 
 
 def _node_items(name: str, node: dict[str, Any], folders: list[str]) -> Iterator[Item]:
-    title = _text(node, "name") or _text(node, "title")
-    if url := _text(node, "url") or _text(node, "uri"):
+    title = first_text(node, ("name", "title"))
+    if url := first_text(node, ("url", "uri")):
         notes = (it for it in objects(node, "annos") if it.get("name") == _DESCRIPTION)
         link = Link(
             url=url,
             title=title,
-            note="\n".join(_text(it, "value") for it in notes),
-            tags=_text(node, "tags").split(","),
+            note="\n".join(first_text(it, ("value",)) for it in notes),
+            tags=first_text(node, ("tags",)).split(","),
             folders=folders,
-            saved=_text(node, "date_added") or _text(node, "dateAdded"),
+            saved=first_text(node, ("date_added", "dateAdded")),
         )
         yield from link_items(name, link)
     # Older backups list each tagged link once more, in a folder for each tag.
@@ -154,11 +149,6 @@ def _node_items(name: str, node: dict[str, Any], folders: list[str]) -> Iterator
         check_folders(inner)
         for child in objects(node, "children"):
             yield from _node_items(name, child, inner)
-
-
-def _text(node: dict[str, Any], key: str) -> str:
-    value = node.get(key)
-    return str(value) if isinstance(value, str | int) else ""
 
 
 def objects(node: object, key: str) -> list[dict[str, Any]]:

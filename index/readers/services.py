@@ -204,11 +204,11 @@ class RowReader:
                 return
         link = _link(row, service, is_domain)
         if service.is_history:
-            left_out = REDIRECT if _first(row, service.redirect) else None
+            left_out = REDIRECT if first_text(row, service.redirect) else None
             yield from self._history.items(origin, link, left_out)
             return
         try:
-            link = self._with_files(link, service, _first(row, ("slug",)))
+            link = self._with_files(link, service, first_text(row, ("slug",)))
         except RecordError as error:
             yield Problem(origin, f"The link is kept without its saved article. {error}")
         yield from link_items(origin, link)
@@ -236,20 +236,20 @@ def unread_content(origin: str, row: Cells, read: Collection[str]) -> Iterator[S
 
 
 def _link(row: Cells, service: Service, is_domain: bool) -> Link:
-    title, page = (_first(row, names) for names in (service.title, service.html))
+    title, page = (first_text(row, names) for names in (service.title, service.html))
     for prefix in service.title_prefixes:
         title = title.removeprefix(prefix)
     note = "\n\n".join(_all(row, service.note))
     return Link(
-        url=_first(row, service.url),
+        url=first_text(row, service.url),
         title="" if title.startswith(service.placeholders) else title,
         note=plain_text(note, "\n") if service.is_note_html else note,
         tags=[tag for name in service.tags for tag in _tags(row, name, service.tag_separators)],
         folders=[name for path in _all(row, service.folder) for name in path.split(" / ")],
-        saved=_first(row, service.saved),
-        snippet=unescape(_first(row, service.snippet)),
+        saved=first_text(row, service.saved),
+        snippet=unescape(first_text(row, service.snippet)),
         html="" if page.lstrip().removeprefix("<p>").startswith(service.placeholders) else page,
-        text=_first(row, service.text),
+        text=first_text(row, service.text),
         is_domain=is_domain,
         day_first=service.day_first,
     )
@@ -275,7 +275,7 @@ def _unquoted(quoted: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _first(row: Cells, names: Names) -> str:
+def first_text(row: Cells, names: Names) -> str:
     return next(iter(_all(row, names)), "")
 
 

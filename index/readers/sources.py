@@ -204,18 +204,15 @@ def _marked_list_items(
     file: InputFile, opening: str, stream: io.BufferedReader
 ) -> Iterator[Item] | None:
     """Return the items of a list whose opening says what it is, or None if this is none."""
+    whole = partial(read_within, stream)
     if bookmarks.is_bookmark_export(opening) and file.suffix not in MARKDOWN_SUFFIXES:
-        return bookmarks.bookmark_items(
-            file.name, streams.decode(read_within(stream, MAX_LIST_BYTES))
-        )
+        return bookmarks.bookmark_items(file.name, streams.decode(whole(MAX_LIST_BYTES)))
     if lists.is_sitemap(opening):
-        return lists.sitemap_items(
-            file.name, streams.decode(read_within(stream, MAX_DOCUMENT_BYTES))
-        )
+        return lists.sitemap_items(file.name, streams.decode(whole(MAX_DOCUMENT_BYTES)))
     if lists.is_feed(opening):
-        return lists.feed_items(file.name, streams.decode(read_within(stream, MAX_DOCUMENT_BYTES)))
+        return lists.feed_items(file.name, streams.decode(whole(MAX_DOCUMENT_BYTES)))
     if lists.is_shortcut(opening, file.suffix):
-        return lists.shortcut_items(file, read_within(stream, MAX_DOCUMENT_BYTES))
+        return lists.shortcut_items(file, whole(MAX_DOCUMENT_BYTES))
     return None
 
 
@@ -229,7 +226,7 @@ def _html_items(file: InputFile, data: bytes) -> Iterator[Item]:
 
 def _text_items(file: InputFile, data: bytes) -> Iterator[Item]:
     is_markdown, is_sheet = file.suffix in MARKDOWN_SUFFIXES, file.suffix in DELIMITERS
-    encoding = streams.text_encoding(data)
+    encoding = streams.text_encoding(io.BytesIO(data))
     sample = data[: streams.ENCODING_SAMPLE_BYTES].decode(encoding, "replace").lstrip("\ufeff")
     opener = partial(io.BytesIO, data)
     sheet = None if is_markdown else CsvFile(file.name, opener, max_row_chars=MAX_ROW_CHARS)
