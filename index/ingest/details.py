@@ -30,7 +30,7 @@ def of_bookmark(title: str | None, snippet: str | None) -> Details:
 
 def first(record: Record, now: str) -> Details:
     """Return the details of a page that is new to the library."""
-    return of_record(record)._replace(saved=record.saved or record.captured or now)
+    return of_record(record)._replace(saved=record.saved or min(record.captured or now, now))
 
 
 def absorb(db: sqlite3.Connection, page: PageRow, other: Details) -> PageRow:

@@ -114,6 +114,11 @@ def test_a_copy_from_the_future_gives_way(library):
     assert library.read(URL).text == "right"
 
 
+def test_a_copy_from_the_future_does_not_keep_its_page_the_newest(library):
+    fill(library, [capture("wrong", 2999)])
+    assert library.search("after:2998").total == 0
+
+
 def test_an_address_that_always_redirected_is_updated_only_from_the_same_place(library):
     places = {"old": "slug", "new": "slug", "notice": "gone"}
     fill(
