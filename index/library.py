@@ -37,8 +37,6 @@ if TYPE_CHECKING:
     from index.readers.items import RecordItem
     from pagefiles.streams import Problem
 
-_PAGES_AT_ONCE = 500
-
 
 @dataclass(frozen=True)
 class Stats:
@@ -180,13 +178,10 @@ class Library(Storage):
 
     def genres_by_key(self) -> dict[str, list[str]]:
         """Return the genres of every page."""
-        tagger, genres = self.own_genres.tagger(), dict[str, list[str]]()
+        tagger = self.own_genres.tagger()
         with self._database.reading() as db:
-            ids = pages.ids(db)
-            for start in range(0, len(ids), _PAGES_AT_ONCE):
-                tagged = taggings.read(db, tagger, ids[start : start + _PAGES_AT_ONCE])
-                genres.update((each.page.key, each.tagging.genres) for each in tagged)
-        return genres
+            batches = taggings.batches(db, tagger, pages.ids(db))
+            return {each.page.key: each.tagging.genres for batch in batches for each in batch}
 
     def read(self, url: str, copy: int | None = None) -> SavedPage | None:
         """Return the page with this URL or `Hit.key`, with the text of the shown or this copy."""
@@ -260,7 +255,6 @@ class Library(Storage):
             return corrections.delete(db, kind, address)
 
     def stats(self) -> Stats:
-        genres = self._searcher.genre_counts(self.own_genres.tagger())
         with self._database.reading() as db:
             total, bookmarks, sites = pages.totals(db)
             kinds = [correction.kind for correction in corrections.every(db)]
@@ -270,7 +264,7 @@ class Library(Storage):
             sites=sites,
             page_corrections=kinds.count("page"),
             site_corrections=kinds.count("site"),
-            genres=genres,
+            genres=self.search(limit=0).facets,
             store_bytes=self._database.size(),
             index_bytes=self._indexer.size(),
         )

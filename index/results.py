@@ -62,10 +62,7 @@ class Hit:
             "missing": list(self.missing),
             "also_at": list(self.also_at),
             "copy": self.copy and dict(vars(self.copy)),
-            "user_title": self.details.user_title,
-            "note": self.details.note,
-            "tags": list(self.details.tags),
-            "saved": self.details.saved,
+            **self.details.to_json(),
             "dead": self.dead,
         }
 

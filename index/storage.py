@@ -11,15 +11,12 @@ from genrebase.addresses import exact_key, site_scope
 from genretagger.corrections import Correction
 from genretagger.records import Record
 from index import blocklists, lenses
-from index.engine import files
 from index.entries import Details, Entry, Forgotten, GenreEntry, OtherCopy, PageFacts
 from index.errors import DamagedPageError, NoSuchPageError, StoreError
-from index.store import copies, corrections, own_genres, pages
-from index.store.copies import Copy, Openings
+from index.store import copies, corrections, own_genres, pages, segments
+from index.store.copies import Openings
 from index.store.database import Database
 from index.store.pages import PageRow
-
-_PAGES_AT_ONCE = 500
 
 _log = logging.getLogger("genresift.storage")
 
@@ -76,9 +73,8 @@ class Storage:
         """Return the keys of the pages that `site:` finds. Each site may be a comma list."""
         scopes = [site_scope(name) for names in sites for name in names.split(",") if name.strip()]
         with self._database.reading() as db:
-            return list(
-                dict.fromkeys(k for scope in scopes for k in pages.keys_in_scope(db, scope))
-            )
+            keys = [key for scope in scopes for key in pages.keys_in_scope(db, scope)]
+        return list(dict.fromkeys(keys))
 
     def title_of(self, key: str) -> str | None:
         """Return a stored page's title, which may be empty, or None if no page has this key."""
@@ -87,14 +83,12 @@ class Storage:
             return page and (page.details.user_title or _title(db, page))
 
     def bookmarks(self) -> Iterator[Bookmark]:
-        keys = self.keys()
-        for start in range(0, len(keys), _PAGES_AT_ONCE):
+        for key in self.keys():
             with self._database.reading() as db:
-                rows = filter(
-                    None, (pages.find(db, k) for k in keys[start : start + _PAGES_AT_ONCE])
-                )
-                found = [Bookmark(row.key, row.url, _title(db, row), row.details) for row in rows]
-            yield from found
+                page = pages.find(db, key)
+                bookmark = page and Bookmark(key, page.url, _title(db, page), page.details)
+            if bookmark:
+                yield bookmark
 
     def export(self) -> Iterator[Entry]:
         """Yield everything that the user put in, in an order in which adding it rebuilds it.
@@ -103,9 +97,7 @@ class Storage:
         """
         with self._database.reading() as db:
             keys = pages.keys(db)
-            first: list[Entry] = [
-                GenreEntry(each.name, each.learns) for each in own_genres.every(db)
-            ]
+            first: list[Entry] = [GenreEntry(it.name, it.learns) for it in own_genres.every(db)]
             first += [*lenses.every(db), *blocklists.entries(db)]
             first += [
                 correction
@@ -139,7 +131,6 @@ class Storage:
         with self._database.writing() as db:
             found = [page for key in keys if (page := pages.find(db, key))]
             for page in found:
-                corrections.delete_of_page(db, page.key)
                 pages.remove(db, page)
         if found:
             self._release_index()
@@ -154,7 +145,7 @@ class Storage:
         if (revision := self._database.pending_removal()) is None:
             return
         try:
-            swept = files.sweep(self._database)
+            swept = segments.sweep(self._database)
             if self._database.scrub() and swept:
                 self._database.finish_removal(revision)
         except StoreError as error:
@@ -180,15 +171,11 @@ def _record(db: sqlite3.Connection, page: PageRow) -> Iterator[Entry | StoreErro
 def _other_copies_and_facts(db: sqlite3.Connection, page: PageRow) -> Iterator[Entry | StoreError]:
     for copy in copies.of_page(db, page.id):
         if copy.id != page.copy:
-            yield _other_copy(db, page, copy)
+            try:
+                record = copies.read_record(db, copy.id)
+                yield OtherCopy(page.key, replace(record, url=None, captured=copy.captured))
+            except DamagedPageError as error:
+                yield error
     aliases, dismissed = pages.former_keys(db, page.id), sorted(pages.dismissed(db, page.id))
     if aliases or dismissed or page.dead:
         yield PageFacts(page.key, tuple(aliases), tuple(dismissed), page.dead)
-
-
-def _other_copy(db: sqlite3.Connection, page: PageRow, copy: Copy) -> OtherCopy | StoreError:
-    try:
-        record = copies.read_record(db, copy.id)
-    except DamagedPageError as error:
-        return error
-    return OtherCopy(page.key, replace(record, url=None, captured=copy.captured))

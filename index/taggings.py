@@ -1,7 +1,7 @@
 """The genres that the user sees: the model's and the learnt ones, overruled by their judgements."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,6 +22,8 @@ from index.store import corrections, own_genres, pages
 from index.store.database import Database
 from index.store.pages import PageRow
 
+_PAGES_AT_ONCE = 500
+
 
 class TaggedPage(NamedTuple):
     """A stored page and its genres. `by_this_model` is false while another model's stand in."""
@@ -33,15 +35,18 @@ class TaggedPage(NamedTuple):
 
 def read(db: sqlite3.Connection, tagger: Tagger, ids: Sequence[int]) -> list[TaggedPage]:
     """Return stored pages with their genres, in the order of `ids`, without tagging any."""
-    return of_rows(db, tagger, pages.read(db, ids))
-
-
-def of_rows(db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]) -> list[TaggedPage]:
+    rows = pages.read(db, ids)
     judgements = _around(db, tagger.genres, rows)
     return [
         TaggedPage(page, judgements.apply(tagging, page.key, page.key, page.site), by_this_model)
         for page, tagging, by_this_model in _stored(db, tagger, rows)
     ]
+
+
+def batches(db: sqlite3.Connection, tagger: Tagger, ids: list[int]) -> Iterator[list[TaggedPage]]:
+    """Read any number of pages in little memory."""
+    for start in range(0, len(ids), _PAGES_AT_ONCE):
+        yield read(db, tagger, ids[start : start + _PAGES_AT_ONCE])
 
 
 def current(db: sqlite3.Connection, tagger: Tagger, page: PageRow) -> Tagging:
@@ -109,32 +114,17 @@ def _by_this_model(db: sqlite3.Connection, tagger: Tagger, page: PageRow) -> Tag
 
 def _stored(db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]) -> list[TaggedPage]:
     """Return the stored tags, with the scores of own genres for the pages that have a profile."""
-    tagged = []
-    by_models = pages.read_taggings(db, tagger.model_id, rows)
-    own = _own_scores(db, tagger, rows)
-    for page, (model, tagging), scores in zip(rows, by_models, own, strict=True):
-        if model != tagger.model_id:
-            tagging = _in_terms_of(tagger.genres, tagging)
-        if scores:
-            tagging = tagging.with_scores(scores)
-        tagged.append(TaggedPage(page, tagging, model == tagger.model_id))
-    return tagged
-
-
-def _own_scores(
-    db: sqlite3.Connection, tagger: Tagger, rows: Sequence[PageRow]
-) -> list[dict[str, float]]:
-    if not tagger.own:
-        return [{}] * len(rows)
-    found = {}
+    names, profiles = tagger.genres.names, {}
     if any(each.classifier for each in tagger.own):
-        found = own_genres.profiles(db, load_background().version, (row.copy for row in rows))
-    return own_scores(tagger.own, [found.get(row.copy, b"") for row in rows])
-
-
-def _in_terms_of(genres: GenreList, tagging: Tagging) -> Tagging:
-    return replace(
-        tagging,
-        genres=[name for name in tagging.genres if name in genres.names],
-        scores={name: tagging.scores.get(name, 0.0) for name in genres.names},
-    )
+        profiles = own_genres.profiles(db, load_background().version, (row.copy for row in rows))
+    own = tagger.own and own_scores(tagger.own, [profiles.get(row.copy, b"") for row in rows])
+    tagged = []
+    for n, (model, tagging) in enumerate(pages.read_taggings(db, tagger.model_id, rows)):
+        if model != tagger.model_id:
+            genres = [name for name in tagging.genres if name in names]
+            scores = {name: tagging.scores.get(name, 0.0) for name in names}
+            tagging = replace(tagging, genres=genres, scores=scores)
+        if own and own[n]:
+            tagging = tagging.with_scores(own[n])
+        tagged.append(TaggedPage(rows[n], tagging, model == tagger.model_id))
+    return tagged

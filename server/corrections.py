@@ -32,8 +32,26 @@ class ListedCorrection(NamedTuple):
 
 
 @blueprint.get("/correct")
-def form() -> str:
-    return _form()
+def form(problem: str = "") -> str:
+    place, page, known = Place.of_request(), requested_page(), library().genres()
+    has, scores = page.tagging.genres, page.tagging.scores
+    of_model = sorted((genre for genre in known if not genre.own), key=lambda genre: genre.label)
+    likely = [g for g in of_model if g.name in has or scores.get(g.name, 0) >= _LIKELY]
+    likely.sort(key=lambda genre: (genre.name not in has, -scores.get(genre.name, 0)))
+    of_site = library().judgements_on("site", page.key) if page.site else []
+    in_force = [*library().judgements_on("page", page.key), *of_site]
+    return render_template(
+        "correct.html",
+        view=place.view,
+        place=place,
+        page=page,
+        likely=likely,
+        others=[genre for genre in of_model if genre not in likely],
+        own=known.own,
+        site_is_in=[each.genre for each in of_site if isinstance(each, Answer) and each.belongs],
+        problem=problem,
+        rows=_listed([each for each in in_force if isinstance(each, Correction)]),
+    )
 
 
 @blueprint.post("/correct")
@@ -54,7 +72,7 @@ def put_in_own_genre() -> Redirect | tuple[str, int]:
     try:
         genre = own.find(name) or own.add(name, learns="learns" in request.form)
     except RecordError as error:
-        return _form(str(error)), 400
+        return form(str(error)), 400
     kind, address = _scope(page)
     own.answer(genre.name, [address], belongs, kind)
     return see_other(place.back(page.key, "added" if belongs else "taken-out"))
@@ -89,8 +107,14 @@ def redo() -> Redirect:
 
 
 @blueprint.get("/my/genres")
-def own_genres() -> str:
-    return _own_genres()
+def own_genres(problem: str = "") -> str:
+    return render_template(
+        "own_genres.html",
+        view=View.of_request(),
+        genres=library().genres().own,
+        counts=library().search(limit=0).facets,
+        problem=problem,
+    )
 
 
 @blueprint.post("/my/genres")
@@ -98,7 +122,7 @@ def add_genre() -> Redirect | tuple[str, int]:
     try:
         genre = library().own_genres.add(request.form["name"], learns="learns" in request.form)
     except RecordError as error:
-        return _own_genres(str(error)), 400
+        return own_genres(str(error)), 400
     return see_other(View.of_request().link(".own_genre", name=genre.name))
 
 
@@ -149,28 +173,6 @@ def remove_genre() -> Redirect:
     return see_other(View.of_request().unfiltered().link(".own_genres", done="genre-removed"))
 
 
-def _form(problem: str = "") -> str:
-    place, page, known = Place.of_request(), requested_page(), library().genres()
-    has, scores = page.tagging.genres, page.tagging.scores
-    of_model = sorted((genre for genre in known if not genre.own), key=lambda genre: genre.label)
-    likely = [g for g in of_model if g.name in has or scores.get(g.name, 0) >= _LIKELY]
-    likely.sort(key=lambda genre: (genre.name not in has, -scores.get(genre.name, 0)))
-    of_site = library().judgements_on("site", page.key) if page.site else []
-    in_force = [*library().judgements_on("page", page.key), *of_site]
-    return render_template(
-        "correct.html",
-        view=place.view,
-        place=place,
-        page=page,
-        likely=likely,
-        others=[genre for genre in of_model if genre not in likely],
-        own=known.own,
-        site_is_in=[each.genre for each in of_site if isinstance(each, Answer) and each.belongs],
-        problem=problem,
-        rows=_listed([each for each in in_force if isinstance(each, Correction)]),
-    )
-
-
 def _scope(page: SavedPage) -> tuple[Kind, str]:
     """Return what the pressed button applies to."""
     if request.form.get("scope") == "site" and page.site:
@@ -203,16 +205,6 @@ def _back_to_list(done: str, **more: Any) -> Redirect:
     url = inputs.text("url") or None
     link = Place.of_request().link(".form" if url else ".every", url=url, done=done, **more)
     return see_other(link)
-
-
-def _own_genres(problem: str = "") -> str:
-    return render_template(
-        "own_genres.html",
-        view=View.of_request(),
-        genres=library().genres().own,
-        counts=library().search(limit=0).facets,
-        problem=problem,
-    )
 
 
 def _pages(scores: dict[str, float]) -> list[tuple[SavedPage, float]]:

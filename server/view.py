@@ -124,7 +124,8 @@ class View:
 
     def but(self, **changes: Any) -> Self:
         """Return another search, at its first page unless `page` is among the changes."""
-        return replace(self, **({"page": 1} | changes))
+        changes.setdefault("page", 1)
+        return replace(self, **changes)
 
 
 def _without(names: tuple[str, ...], *dropped: str) -> tuple[str, ...]:

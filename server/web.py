@@ -79,9 +79,7 @@ def _refusal(asked: View, error: UserError) -> str:
     )
     message, meant = str(error), None
     if isinstance(error, OperatorError):
-        message, options = error.reason, error.options
-        meant = replace(view.searching(error.query), match=options.match)
-        meant = meant.but(sort="date") if options.sort == "date" else meant
+        message, meant = error.reason, view.searching(error.query).but(**error.options)
     elif isinstance(error, MistypedGenreError):
         other = view.searching(with_genre_renamed(view.query, known, error.typed, error.meant))
         with suppress(UserError):

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from index.results import Hit, Results
-    from index.search.query import Match, Sort
 
 
 class _WithMinusWords(click.Command):
@@ -50,18 +48,7 @@ class _WithMinusWords(click.Command):
 @jobs_option
 @model_option
 def search(
-    words: tuple[str, ...],
-    genres: tuple[str, ...],
-    exclude: tuple[str, ...],
-    lens: str | None,
-    limit: int,
-    offset: int,
-    relax: bool,
-    match: "Match",
-    sort: "Sort",
-    as_json: bool,
-    jobs: int,
-    model: Path | None,
+    words: tuple[str, ...], as_json: bool, jobs: int, model: Path | None, **options: Any
 ) -> None:
     """Search your pages by topic and genre.
 
@@ -79,28 +66,16 @@ def search(
     with open_library(model) as library:
         with showing_progress("Catching up") as progress:
             library.catch_up(jobs=jobs, progress=progress)
-        find = partial(
-            library.search,
-            query,
-            genres=genres,
-            exclude=exclude,
-            lens=lens,
-            limit=limit,
-            offset=offset,
-            relax=relax,
-            match=match,
-            sort=sort,
-        )
-        results = find()
+        results = library.search(query, **options)
         learning = {genre.name for genre in library.genres().own if genre.learns}
         # Only a filter that needs them is worth the wait for a large library's unread pages.
         if learning.intersection(results.genres + results.exclude) and library.own_genres.unread():
             catch_up_own_genres(library, jobs)
-            results = find()
+            results = library.search(query, **options)
         if as_json:
             print_json(results.to_json())
         elif library.count():
-            _print(results, offset)
+            _print(results, options["offset"])
         else:
             click.echo("Your library is empty. Fill it with `genresift add`.")
 

@@ -218,11 +218,6 @@ class FullText:
             document += len(own_ids)
             position += int(edges[-1])
         self._languages = list(numbers)
-        self._with_compounds = [
-            placed
-            for placed in self._placed
-            if not placed.languages.isdisjoint(analysis.COMPOUNDING)
-        ]
         self.lengths = field_counts(np.diff(self.edges) - 1)
         """For each row, the number of words in each field."""
 
@@ -232,18 +227,11 @@ class FullText:
         for language in self._languages:
             for term in analysis.terms(word, language):
                 languages_of[term].append(language)
-        found = [
-            self._read(
-                [
-                    (placed, term)
-                    for placed in self._placed
-                    if not placed.languages.isdisjoint(languages)
-                ],
-                languages,
-            )
-            for term, languages in languages_of.items()
-        ]
-        found = [matches for matches in found if len(matches.rows)]
+        found = []
+        for term, languages in languages_of.items():
+            holders = [each for each in self._placed if not each.languages.isdisjoint(languages)]
+            if len((matches := self._read([(each, term) for each in holders], languages)).rows):
+                found.append(matches)
         if len(found) == 1:
             return found[0]
         rows, counts = _joined(found)
@@ -255,7 +243,9 @@ class FullText:
     def _find_part(self, word: str) -> Matches:
         """Add up each page's counts of all the compounds that have this part."""
         terms: defaultdict[str, list[tuple[_Placed, str]]] = defaultdict(list)
-        for placed in self._with_compounds:
+        for placed in self._placed:
+            if placed.languages.isdisjoint(analysis.COMPOUNDING):
+                continue
             for language, its_terms in placed.source.compounds.terms(word).items():
                 terms[language] += [(placed, term) for term in its_terms]
         rows, counts = _joined([self._read(its, [name]) for name, its in terms.items() if its])

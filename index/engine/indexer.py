@@ -6,12 +6,12 @@ record, with its checksum, so a crash at any point leaves litter but never a wro
 
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import Timeout
 
-from index.engine import files, segment
+from index.engine import segment
 from index.engine.documents import Document, read_document
 from index.engine.postings import Inverted
 from index.store import segments
@@ -26,7 +26,7 @@ class Indexer:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.folder = files.folder(database)
+        self.folder = segments.folder(database)
         self.segment_pages = SEGMENT_PAGES
 
     def backlog(self) -> int:
@@ -41,7 +41,7 @@ class Indexer:
 
     def write_next(self, *, at_least: int = 1) -> bool:
         """Write one segment if the backlog is `at_least`, and say whether it was."""
-        with self._database.plain_errors(), files.lock(self._database, "index"):
+        with self._database.plain_errors(), segments.lock(self._database, "index"):
             try:
                 if self.backlog() < at_least:
                     return False
@@ -50,30 +50,27 @@ class Indexer:
                 self._write(members, merged)
                 return True
             finally:
-                files.sweep_while_locked(self._database)
-
-    def sweep(self) -> None:
-        """Delete the segments that a killed writer left behind."""
-        files.sweep(self._database)
+                segments.sweep_while_locked(self._database)
 
     @contextmanager
     def importing(self) -> Iterator[None]:
         """Tell other processes to leave the backlog alone: full segments will be made of it."""
         with ExitStack() as stack:
             with self._database.plain_errors(), suppress(Timeout):
-                stack.enter_context(files.lock(self._database, "import").acquire(timeout=0.2))
+                stack.enter_context(segments.lock(self._database, "import").acquire(timeout=0.2))
             yield
 
     def is_importing(self) -> bool:
         with self._database.plain_errors():
-            with suppress(Timeout), files.lock(self._database, "import").acquire(blocking=False):
+            with suppress(Timeout), segments.lock(self._database, "import").acquire(blocking=False):
                 return False
             return True
 
-    def discard(self, names: Iterable[str]) -> None:
+    def discard(self, names: tuple[str, ...]) -> None:
         """Put the pages of these segments back in the backlog."""
-        with self._database.writing() as db:
-            segments.discard(db, names)
+        if names:
+            with self._database.writing() as db:
+                segments.discard(db, names)
 
     def size(self) -> int:
         total = 0

@@ -12,7 +12,7 @@ import itertools
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -47,13 +47,8 @@ def field_counts(counts: NDArray[Number]) -> NDArray[Number]:
     return counts
 
 
-def pack(postings: bytes, forms: Sequence[str], counts: Sequence[int], positions: bytes) -> bytes:
-    listing = " ".join([*forms, *map(str, counts)]).encode()
-    return b"".join([postings, len(listing).to_bytes(_HEADER_BYTES), listing, positions])
-
-
 class Postings:
-    """What `pack` made, read a part at a time by `read(offset, length)`."""
+    """One term's postings, read a part at a time by `read(offset, length)`."""
 
     def __init__(self, read: Callable[[int, int], bytes], offset: int, documents: int) -> None:
         self._read = read
@@ -147,12 +142,11 @@ class Inverted:
         first, last = self._first_forms[term : term + 2]
         edges = self._form_edges[first : last + 1]
         postings = self._postings[self._first_postings[term] : self._first_postings[term + 1]]
-        return len(postings), pack(
-            postings.tobytes(),
-            self._forms[first:last],
-            [end - start for start, end in itertools.pairwise(edges)],
-            self._positions[edges[0] : edges[-1]].tobytes(),
-        )
+        counts = [str(end - start) for start, end in itertools.pairwise(edges)]
+        listing = " ".join([*self._forms[first:last], *counts]).encode()
+        header = len(listing).to_bytes(_HEADER_BYTES)
+        positions = self._positions[edges[0] : edges[-1]]
+        return len(postings), b"".join([postings.tobytes(), header, listing, positions.tobytes()])
 
 
 class _Tokens:

@@ -59,7 +59,7 @@ def checksum(folder: Path) -> int:
     """Return a checksum of the segment's files and of the way in which its terms were made."""
     # Whoosh pickles the codec, so a segment cannot be read once that has moved.
     total = zlib.crc32(f"{analysis.VERSION} {_ArrayCodec.__module__}".encode())
-    for path in _files(folder):
+    for path in sorted(it for it in folder.iterdir() if it.suffix in (".toc", ".seg", ".npz")):
         total = zlib.crc32(path.name.encode(), total)
         with path.open("rb") as file:
             while block := file.read(2**20):
@@ -68,7 +68,10 @@ def checksum(folder: Path) -> int:
 
 
 class Segment:
-    """An open segment, for one thread at a time."""
+    """An open segment, for one thread at a time.
+
+    Terms are looked up straight from its file: the layers of Whoosh's reader cost the most.
+    """
 
     def __init__(self, folder: Path) -> None:
         with np.load(folder / _ARRAYS) as arrays:
@@ -78,14 +81,27 @@ class Segment:
         # With `mmap`, Whoosh copies the whole file into memory.
         with FileStorage(str(folder), supports_mmap=False).open_index().reader() as reader:
             path = folder / reader.segment().make_filename(".seg")
-            self._terms = _TermReader(reader, FIELD, path)
+            self._file = path.open("rb", _BUFFER_BYTES)
+            terms = reader._terms
+            dictionary = copy.copy(terms._tindex)  # It outlives the reader.
+            dictionary.dbfile = _Window(self._file, terms._dbfile.file._offset)
+            read = _Window(self._file, terms._postfile.file._offset).get
+            prefix = terms._keycoder(FIELD, b"")
         self._path = str(path)
         self._as_opened = self._file_state()
+
         # One search asks for a term several times, and every search for the commonest.
-        self.postings = functools.lru_cache(_TERMS_REMEMBERED)(self._terms.postings)
+        @functools.lru_cache(_TERMS_REMEMBERED)
+        def postings(term: str) -> Postings | None:
+            if (info := dictionary.get(prefix + term.encode())) is None:
+                return None
+            documents, offset = _TERM_INFO.unpack(info)
+            return Postings(read, offset, documents)
+
+        self.postings = postings
 
     def close(self) -> None:
-        self._terms.close()
+        self._file.close()
 
     def is_untouched(self) -> bool:
         """Check the one file that is still read. Damage to the others shows at the next opening."""
@@ -107,37 +123,9 @@ def open_if_intact(folder: Path, expected_checksum: int) -> Segment | None:
         return None
 
 
-def _files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.suffix in (".toc", ".seg", ".npz"))
-
-
 class _ArrayCodec(W3Codec):
     def postings_writer(self, dbfile: Any) -> "_PostingsWriter":
         return _PostingsWriter(dbfile)
-
-
-class _TermReader:
-    """Looks terms up in a segment's dictionary, straight from the file that holds all its parts.
-
-    Going through the layers of Whoosh's `reader` would be most of the cost.
-    """
-
-    def __init__(self, reader: Any, field: str, path: Path) -> None:
-        terms = reader._terms
-        self._file = path.open("rb", _BUFFER_BYTES)
-        self._dictionary = copy.copy(terms._tindex)  # It outlives the reader.
-        self._dictionary.dbfile = _Window(self._file, terms._dbfile.file._offset)
-        self._read_postings = _Window(self._file, terms._postfile.file._offset).get
-        self._prefix = terms._keycoder(field, b"")
-
-    def close(self) -> None:
-        self._file.close()
-
-    def postings(self, term: str) -> Postings | None:
-        if (info := self._dictionary.get(self._prefix + term.encode())) is None:
-            return None
-        documents, offset = _TERM_INFO.unpack(info)
-        return Postings(self._read_postings, offset, documents)
 
 
 class _Window:

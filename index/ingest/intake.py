@@ -45,6 +45,7 @@ class Summary:
     """Those of the pages among the `outcomes`."""
 
 
+@dataclass
 class Intake:
     """One run of `add`.
 
@@ -52,22 +53,13 @@ class Intake:
     and `on_progress` how many are done, and of how many.
     """
 
-    def __init__(
-        self,
-        database: Database,
-        tagger: Tagger,
-        jobs: int,
-        is_wanted_back: Callable[[RecordItem], bool],
-        on_problem: Callable[[Problem], None],
-        on_progress: Callable[[int, int | None], None],
-    ) -> None:
-        self.summary = Summary()
-        self._database = database
-        self._tagger = tagger
-        self._jobs = jobs
-        self._is_wanted_back = is_wanted_back
-        self._on_problem = on_problem
-        self._on_progress = on_progress
+    database: Database
+    tagger: Tagger
+    jobs: int
+    is_wanted_back: Callable[[RecordItem], bool]
+    on_problem: Callable[[Problem], None]
+    on_progress: Callable[[int, int | None], None]
+    summary: Summary = field(default_factory=Summary)
 
     def store(self, items: Iterable[Item]) -> list[RecordItem]:
         """Store all that needs no network, and return the links that remain to be fetched."""
@@ -83,34 +75,34 @@ class Intake:
                 else:
                     links.append(item)
 
-        self._store(at_hand(), lambda done: self._on_progress(done, None))
+        self._store(at_hand(), lambda done: self.on_progress(done, None))
         return links
 
     def fetch(self, links: list[RecordItem], settings: FetchSettings, saved: SavedPages) -> None:
         with Fetcher(settings, saved) as fetcher:
             fetched = map(self._let_back, fetcher.fetch(links))
-            self._store(fetched, lambda _: self._on_progress(fetcher.finished, fetcher.queued))
+            self._store(fetched, lambda _: self.on_progress(fetcher.finished, fetcher.queued))
 
     def _let_back(self, item: Fetched) -> Fetched:
-        if isinstance(item, RecordItem) and self._is_wanted_back(item) and self._is_forgotten(item):
-            with self._database.writing() as db:
+        if isinstance(item, RecordItem) and self.is_wanted_back(item) and self._is_forgotten(item):
+            with self.database.writing() as db:
                 pages.unforget(db, page_key(item.record))
         return item
 
     def _is_forgotten(self, item: RecordItem) -> bool:
         # One without a key is reported when it is stored.
-        with suppress(RecordError), self._database.reading() as db:
+        with suppress(RecordError), self.database.reading() as db:
             return pages.is_forgotten(db, page_key(item.record))
         return False
 
     def _mark_dead(self, url: str) -> None:
         """Note that a page's address leads nowhere. The next copy of it clears that."""
-        with self._database.writing() as db:
+        with self.database.writing() as db:
             if page := pages.find(db, exact_key(url)):
                 pages.set_dead(db, page.id, True)
 
     def _store(self, items: Iterator[Fetched], report: Callable[[int], None]) -> None:
-        stream = add_stream(self._database, self._tagger, items, _entry_of, self._jobs)
+        stream = add_stream(self.database, self.tagger, items, _entry_of, self.jobs)
         with closing(stream) as answers:
             for done, (item, answer) in enumerate(answers, 1):
                 self._count(item, answer)
@@ -150,7 +142,7 @@ class Intake:
 
     def _fail(self, problem: Problem) -> None:
         self.summary.failed[problem.reason] += 1
-        self._on_problem(problem)
+        self.on_problem(problem)
 
 
 def _entry_of(item: Fetched) -> Entry | None:

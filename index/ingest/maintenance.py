@@ -4,7 +4,6 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from genrebase.errors import RecordError
 from genrebase.workers import Workers
@@ -14,7 +13,7 @@ from index.engine.indexer import Indexer
 from index.errors import DamagedPageError, StoreError
 from index.ingest.captures import Capture, Prepared, prepare_all
 from index.ingest.writer import Writer
-from index.store import own_genres, pages
+from index.store import own_genres, pages, segments
 from index.store.database import Database
 from index.store.pages import PageRow
 
@@ -30,17 +29,9 @@ Progress = Callable[[int, int], None]
 """Is told how many pages are done, and of how many."""
 
 _Stored = tuple[PageRow, Capture | Exception]
-_Refreshed = tuple[PageRow, tuple[Capture, Prepared] | Exception]
+_Batch = list[tuple[PageRow, tuple[Capture, Prepared] | Exception]]
 
 _log = logging.getLogger("genresift.maintenance")
-
-
-class _Retagged(NamedTuple):
-    """How many pages are done, of how many, and those of the last batch that were damaged."""
-
-    done: int
-    total: int
-    damaged: list[DamagedPageError]
 
 
 class Maintenance:
@@ -84,15 +75,14 @@ class Maintenance:
     def catch_up(self, damaged: tuple[str, ...], jobs: int, progress: Progress) -> None:
         """Do all that is due now. If the store cannot be written, searches make do without."""
         try:
-            for step in self._retag(jobs):
-                progress(step.done, step.total)
-            if damaged:
-                self._indexer.discard(damaged)
+            for _ in self._retag(jobs, progress):
+                pass
+            self._indexer.discard(damaged)
             total = self._indexer.backlog()
             while not self._indexer.is_importing() and (left := self._indexer.backlog()):
                 progress(max(total - left, 0), total)
                 self._indexer.write_next()
-            self._indexer.sweep()
+            segments.sweep(self._database)  # A killed writer may have left some.
         except StoreError as error:
             self._report("Catching up", error)
 
@@ -101,9 +91,8 @@ class Maintenance:
         with self._database.writing() as db:
             own_genres.clear_profiles(db)
         damaged = []
-        for step in self._retag(jobs, anew=True):
-            progress(step.done, step.total)
-            damaged += step.damaged
+        for batch in self._retag(jobs, progress, anew=True):
+            damaged += [work for _, work in batch if isinstance(work, DamagedPageError)]
             self._indexer.update(at_least=self._indexer.segment_pages)
         self._indexer.update()
         return damaged
@@ -137,8 +126,7 @@ class Maintenance:
         self._failing.add(name)
 
     def _repair(self, damaged: tuple[str, ...], in_memory: int) -> Iterator[None]:
-        if damaged:
-            self._indexer.discard(damaged)
+        self._indexer.discard(damaged)
         self._indexer.update(at_least=in_memory)
         self.start("Indexing", self._index)
         yield
@@ -150,11 +138,11 @@ class Maintenance:
                 at_least = _SAVES_PER_SEGMENT
                 yield
 
-    def _tag(self) -> Iterator[_Retagged]:
+    def _tag(self) -> Iterator[object]:
         with self._tagging:
-            yield from self._retag(jobs=1)
+            yield from self._retag(1, lambda done, total: None)
 
-    def _retag(self, jobs: int, *, anew: bool = False) -> Iterator[_Retagged]:
+    def _retag(self, jobs: int, progress: Progress, anew: bool = False) -> Iterator[_Batch]:
         """Derive text and tags from the stored records: of all pages, or those new to the model."""
         with self._database.reading() as db:
             keys = pages.keys(db) if anew else pages.untagged(db, self._tagger.model_id)
@@ -166,8 +154,8 @@ class Maintenance:
                 workers.expect_much()
             for results in workers.map(_prepare_stored, batches):
                 self._store(results, anew)
-                damaged = [work for _, work in results if isinstance(work, DamagedPageError)]
-                yield _Retagged(done := done + len(results), len(keys), damaged)
+                progress(done := done + len(results), len(keys))
+                yield results
 
     def _read(self, keys: list[str]) -> list[_Stored]:
         found: list[_Stored] = []
@@ -179,7 +167,7 @@ class Maintenance:
                     found.append((page, error))
         return found
 
-    def _store(self, results: list[_Refreshed], anew: bool) -> None:
+    def _store(self, results: _Batch, anew: bool) -> None:
         with self._database.writing() as db:
             for earlier, work in results:
                 page = pages.find(db, earlier.key)
@@ -193,9 +181,9 @@ class Maintenance:
                     pages.put_tagging(db, page.id, self._tagger.model_id, empty)
 
 
-def _prepare_stored(tagger: Tagger, stored: list[_Stored]) -> list[_Refreshed]:
+def _prepare_stored(tagger: Tagger, stored: list[_Stored]) -> _Batch:
     captures = {page: work for page, work in stored if isinstance(work, Capture)}
-    results: list[_Refreshed] = [(page, it) for page, it in stored if isinstance(it, Exception)]
+    results: _Batch = [(page, it) for page, it in stored if isinstance(it, Exception)]
     for page, prepared in zip(captures, prepare_all(tagger, [*captures.values()]), strict=True):
         work = prepared if isinstance(prepared, RecordError) else (captures[page], prepared)
         results.append((page, work))

@@ -129,7 +129,7 @@ class Writer:
         self._kept_aside = False
 
     def write(self, *, is_live: bool = False) -> Added:
-        """`is_live` says that the user saves it this moment, so nothing stored is newer."""
+        """`is_live` says that the user saves it this moment, so what has no date is the newest."""
         db, capture = self._db, self._capture
         record = capture.record
         outcome: Outcome
@@ -148,10 +148,11 @@ class Writer:
         corrected = Added("unchanged")
         if record.correction is not None:
             correction = PageCorrection(page.key, record.correction, record.corrected or "")
-            corrected = write_correction(db, self._tagger.genres, correction, is_live=is_live)
+            is_new = is_live and record.corrected is None
+            corrected = write_correction(db, self._tagger.genres, correction, is_live=is_new)
         if outcome == "unchanged" and corrected.outcome != "unchanged":
             outcome = "updated"
-        [tagged] = taggings.of_rows(db, self._tagger, [page])
+        [tagged] = taggings.read(db, self._tagger, [page.id])
         return Added(outcome, tagged.tagging, self._kept_aside, page.key, corrected.is_outdated)
 
     def show(self, page: PageRow, copy_id: int) -> PageRow:

@@ -26,7 +26,6 @@ Mask = NDArray[np.bool_]
 _Label = TypeVar("_Label")
 
 QUOTES = '"“”„«»'
-_PAGES_AT_ONCE = 500
 
 
 class Catalogue:
@@ -37,7 +36,7 @@ class Catalogue:
     """
 
     def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
+        self.tagger = tagger
         self._revision = -1
         self._columns = {name: column for column, name in enumerate(tagger.genres.names)}
         # Many pages share a site or a set of tags, so a row holds only its number.
@@ -61,11 +60,8 @@ class Catalogue:
         if (revision := pages.revision(db)) == self._revision:
             return
         changed = pages.ids(db, changed_after=self._revision)
-        parts = [self._rows[~np.isin(self.ids, changed)]]
-        for start in range(0, len(changed), _PAGES_AT_ONCE):
-            tagged = taggings.read(db, self._tagger, changed[start : start + _PAGES_AT_ONCE])
-            parts.append(self._as_rows(tagged))
-        rows = np.concatenate(parts)
+        fresh = map(self._as_rows, taggings.batches(db, self.tagger, changed))
+        rows = np.concatenate([self.rows[~np.isin(self.ids, changed)], *fresh])
         if len(rows) != pages.count(db):
             live = np.isin(rows["id"], pages.ids(db))
             for page_id in rows["id"][~live].tolist():
@@ -81,40 +77,29 @@ class Catalogue:
             marked |= self._genres[self._columns[name]]
         return marked
 
-    def probabilities(self, genres: Iterable[str], rows: Ints) -> NDArray[np.float32]:
-        """Return a row for each genre, with the probability that each of these pages has it."""
-        return np.array([self._rows["scores"][rows, self._columns[name]] for name in genres])
+    def probability(self, genres: Iterable[str], rows: Ints) -> NDArray[np.float64]:
+        """Return the probability that each of these pages has at least one of the genres."""
+        scores = [self.rows["scores"][rows, self._columns[name]] for name in genres]
+        return 1 - np.prod(1 - np.array(scores, np.float64), axis=0)
 
     def with_tags(self, tags: Iterable[str]) -> Mask:
         chosen = np.zeros(len(self._tag_sets), bool)
         for tag in tags:
             chosen[self._sets_with.get(tag_key(tag), [])] = True
-        return chosen[self._rows["tags"]]
-
-    def in_languages(self, codes: Iterable[str]) -> Mask:
-        return np.isin(self._rows["language"], [code.encode() for code in codes])
-
-    def saved_since(self, day: date) -> Mask:
-        return self._rows["day"] >= day.toordinal()
-
-    def saved_after(self, timestamp: float) -> Mask:
-        return self._rows["saved"] >= timestamp
-
-    def dead(self) -> Mask:
-        return self._rows["dead"]
+        return chosen[self.rows["tags"]]
 
     def sites(self) -> list[str]:
         """Return the sites, those with most pages first."""
-        counts = np.bincount(self._rows["site"], minlength=len(self._sites)).tolist()
+        counts = np.bincount(self.rows["site"], minlength=len(self._sites)).tolist()
         return list(filter(None, largest_first(dict(zip(self._sites, counts, strict=True)))))
 
     def in_scopes(self, scopes: Iterable[Scope]) -> Mask:
         marked = np.zeros(len(self), bool)
         sites = list(self._sites)
         for scope in scopes:
-            inside = np.array(list(map(scope.covers_site, sites)), bool)[self._rows["site"]]
+            inside = np.array(list(map(scope.covers_site, sites)), bool)[self.rows["site"]]
             if scope.path:
-                places = self._rows[["site", "id"]][inside].tolist()
+                places = self.rows[["site", "id"]][inside].tolist()
                 inside[inside] = [scope.covers(sites[n], self._keys[page]) for n, page in places]
             marked |= inside
         return marked
@@ -123,14 +108,11 @@ class Catalogue:
         """Keep one of each group of duplicates: a `complete` one if possible, then the best."""
         if not len(rows := self._grouped[among[self._grouped]]):
             return among
-        prints = self._rows["fingerprint"][rows]
-        order = np.lexsort((self._rows["dead"][rows], -scores[rows], ~complete[rows], prints))
+        prints = self.rows["fingerprint"][rows]
+        order = np.lexsort((self.rows["dead"][rows], -scores[rows], ~complete[rows], prints))
         kept = among.copy()
         kept[rows[order]] = starts_of_runs(prints[order])
         return kept
-
-    def has_duplicates(self, row: int) -> bool:
-        return bool(self._has_duplicates[row])
 
     def count(self, among: Mask) -> int:
         return int(np.count_nonzero(among) - self._repeats(among[self._grouped]))
@@ -158,16 +140,16 @@ class Catalogue:
 
     def _tally(self, column: str, labels: Callable[[int], set[_Label]]) -> dict[_Label, int]:
         """Count the pages under each label that a column's values stand for, in sorted order."""
-        values = self._rows[column]
+        values = self.rows[column]
         counts: Counter[_Label] = Counter()
-        for value, count in Counter(values[~self._has_duplicates].tolist()).items():
+        for value, count in Counter(values[~self.has_duplicates].tolist()).items():
             counts.update(dict.fromkeys(labels(value), count))
         for group in np.split(values[self._grouped], self._group_starts[1:]):
             counts.update(set().union(*map(labels, group.tolist())))
         return dict(sorted(counts.items()))
 
     def _use(self, rows: NDArray[np.void]) -> None:
-        self._rows = rows
+        self.rows = rows
         self.ids: Ints = rows["id"].copy()
         self.newest_first: Ints = np.argsort(rows["saved"], kind="stable")[::-1].copy()
         self.untagged = len(rows) - int(rows["tagged"].sum())
@@ -175,9 +157,9 @@ class Catalogue:
         self._genre_bits = np.packbits(self._genres, axis=1)
         prints = rows["fingerprint"]
         _, groups, sizes = np.unique(prints, return_inverse=True, return_counts=True)
-        self._has_duplicates: Mask = sizes[groups] > 1
+        self.has_duplicates: Mask = sizes[groups] > 1
         # The rows of all duplicates, group by group, and where each group starts among them.
-        grouped = np.flatnonzero(self._has_duplicates)
+        grouped = np.flatnonzero(self.has_duplicates)
         self._grouped = grouped[prints[grouped].argsort(kind="stable")]
         self._grouped_genres: Mask = self._genres[:, self._grouped]
         self._group_starts = np.flatnonzero(starts_of_runs(prints[self._grouped]))

@@ -2,10 +2,13 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -34,43 +37,39 @@ class Part(NamedTuple):
     start: int
 
 
-class Filter(NamedTuple):
-    select: Callable[[Catalogue], Mask]
-    negated: bool
-
-    def passed(self, catalogue: Catalogue) -> Mask:
-        selected = self.select(catalogue)
-        return ~selected if self.negated else selected
-
-
-def parse_filter(parts: list[Part]) -> list[Filter]:
-    """Read the uses of one operator with one sign.
+def passing(filters: Iterable[Part], catalogue: Catalogue) -> Iterator[Mask]:
+    """Mark the pages that pass each filter, or raise if one cannot be read.
 
     A page has one site and one language, so several of those mean any; several tags mean all.
     """
-    operator, negated = parts[0].operator, parts[0].negated
-    values = [value for part in parts for value in _values(part)]
+    groups: defaultdict[tuple[str | None, bool, int], list[str]] = defaultdict(list)
+    for part in filters:
+        place = 0 if part.operator in ("site", "lang") else part.start
+        groups[part.operator, part.negated, place] += _values(part)
+    for (operator, negated, _), values in groups.items():
+        yield _select(operator, values, catalogue) != negated
+
+
+def _select(operator: str | None, values: list[str], catalogue: Catalogue) -> Mask:
     if operator == "site":
-        scopes = list(map(site_scope, values))
-        return [Filter(lambda catalogue: catalogue.in_scopes(scopes), negated)]
+        return catalogue.in_scopes(map(site_scope, values))
     if operator == "lang":
-        codes = list(map(_language, values))
-        return [Filter(lambda catalogue: catalogue.in_languages(codes), negated)]
+        return np.isin(catalogue.rows["language"], [_language(it).encode() for it in values])
     if operator == "tag":
-        return [_tag_filter(_values(part), negated) for part in parts]
+        return catalogue.with_tags(values)
     if operator == "is":
         if unknown := [value for value in values if value.lower() != "dead"]:
             raise QueryError(f"is: takes only dead, for a dead link, not {unknown[0][:40]!r}.")
-        return [Filter(Catalogue.dead, negated)]
-    return [_date_filter(part) for part in parts]
+        return catalogue.rows["dead"]
+    return _saved_since(operator, ",".join(values), catalogue) != (operator == "before")
 
 
-def respell_filters(text: str, parts: Sequence[Part], catalogue: Catalogue) -> str:
+def respell_filters(text: str, filters: Sequence[Part], catalogue: Catalogue) -> str:
     """Return a query's text with the likeliest tag or site in place of each that no page has."""
-    for part in reversed(parts):
+    for part in reversed(filters):
         if part.negated or part.operator not in ("tag", "site"):
             continue
-        if not parse_filter([part])[0].passed(catalogue).any():
+        if not _select(part.operator, _values(part), catalogue).any():
             respell = _meant_tag if part.operator == "tag" else _meant_site
             text = text[: part.span[0]] + respell(part, text[part.span[1] :], catalogue)
     return text
@@ -146,24 +145,14 @@ def _language(typed: str) -> str:
     return found[1]
 
 
-def _tag_filter(tags: list[str], negated: bool) -> Filter:
-    return Filter(lambda catalogue: catalogue.with_tags(tags), negated)
-
-
-def _date_filter(part: Part) -> Filter:
-    """Both operators name an age, or the start of a year, month or day in the local time zone."""
-    negated = part.negated != (part.operator == "before")
-    if (age := parse_age(part.value)) is not None:
-        moment = time.time() - age.total_seconds()
-        return Filter(lambda catalogue: catalogue.saved_after(moment), negated)
-    try:
-        if not (found := _DATE.fullmatch(part.value.strip())):
-            raise ValueError
-        year, month, day = map(int, found.groups("1"))
-        first_day = date(year, month, day)
-    except ValueError:
-        raise QueryError(
-            f"{part.operator}: takes a year, a month or a day, such as 2024, 2024-05 or "
-            f"2024-05-31, or an age, such as 30d, not {part.value[:40]!r}."
-        ) from None
-    return Filter(lambda catalogue: catalogue.saved_since(first_day), negated)
+def _saved_since(operator: str | None, typed: str, catalogue: Catalogue) -> Mask:
+    """`typed` is an age, or a year, month or day, which starts in the local time zone."""
+    if (age := parse_age(typed)) is not None:
+        return catalogue.rows["saved"] >= time.time() - age.total_seconds()
+    if found := _DATE.fullmatch(typed):
+        with suppress(ValueError):
+            return catalogue.rows["day"] >= date(*map(int, found.groups("1"))).toordinal()
+    raise QueryError(
+        f"{operator}: takes a year, a month or a day, such as 2024, 2024-05 or 2024-05-31, "
+        f"or an age, such as 30d, not {typed[:40]!r}."
+    )

@@ -1,7 +1,6 @@
 """What a search asks for: the words, phrases and operators of its text, and its options."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -16,7 +15,7 @@ from index.engine.documents import address_text
 from index.engine.fulltext import Pattern
 from index.errors import QueryError
 from index.search.catalogue import QUOTES
-from index.search.filters import Filter, Part, parse_filter, resolve_genres
+from index.search.filters import Part, resolve_genres
 
 Match = Literal["auto", "all", "any"]
 Sort = Literal["relevance", "date"]
@@ -89,8 +88,7 @@ class Query:
     text: str
     clauses: tuple[Clause, ...]
     forbidden: tuple[Clause, ...]
-    filters: tuple[Filter, ...]
-    parts: tuple[Part, ...]
+    filters: tuple[Part, ...]
     genres: tuple[str, ...]
     excluded_genres: tuple[str, ...]
     wordless: bool
@@ -119,11 +117,9 @@ class OperatorError(QueryError):
     The message adds advice to the `reason`, for those who cannot be given that search as a link.
     """
 
-    def __init__(
-        self, reason: str, advice: str, query: str, options: Options | None = None
-    ) -> None:
+    def __init__(self, reason: str, advice: str, query: str, **options: str) -> None:
         super().__init__(f"{reason}; {advice}.")
-        self.reason, self.query, self.options = f"{reason}.", query, options or Options()
+        self.reason, self.query, self.options = f"{reason}.", query, options
 
 
 def parse_query(
@@ -134,10 +130,9 @@ def parse_query(
     wanted, unwanted = [*genres], [*exclude]
     clauses: list[Clause] = []
     forbidden: list[Clause] = []
-    filters: defaultdict[tuple[str, bool], list[Part]] = defaultdict(list)
+    filters: list[Part] = []
     has_text = False
-    parts = tuple(_parts(text, known))
-    for part in parts:
+    for part in _parts(text, known):
         if part.operator and not part.value.strip(" ,"):
             raise QueryError(f"{part.operator}: needs something after it.")
         if part.operator == "genre":
@@ -148,17 +143,16 @@ def parse_query(
             (forbidden if part.negated else clauses).extend(_clauses(part))
             has_text |= not part.negated
         else:
-            filters[part.operator, part.negated].append(part)
+            filters.append(part)
     words = sum(len(clause.patterns[0].words) for clause in clauses + forbidden)
-    values = sum(part.value.count(",") + 1 for group in filters.values() for part in group)
+    values = sum(part.value.count(",") + 1 for part in filters)
     if words + values > MAX_QUERY_WORDS:
         raise QueryError(f"The query has more than {MAX_QUERY_WORDS} words.")
     return Query(
         text=text,
         clauses=_distinct(clauses),
         forbidden=_distinct(forbidden),
-        filters=tuple(each for group in filters.values() for each in parse_filter(group)),
-        parts=parts,
+        filters=tuple(filters),
         genres=resolve_genres(known, wanted),
         excluded_genres=resolve_genres(known, unwanted),
         wordless=has_text and not clauses,
@@ -256,8 +250,8 @@ def _refuse_unknown_operator(text: str, part: Part) -> None:
     if boolean := _BOOLEAN.match(text, part.span[1]):
         word = boolean[1]
         plain = _BOOLEAN.sub(lambda found: " -" if found[1] == "NOT" else " ", text)
-        match: Match = "any" if word == "OR" else "all"
-        raise OperatorError(f"There is no {word}", _INSTEAD_OF[word], plain, Options(match=match))
+        match = "any" if word == "OR" else "all"
+        raise OperatorError(f"There is no {word}", _INSTEAD_OF[word], plain, match=match)
     if not (found := _LIKE_OPERATOR.match(text, part.start)) or found[1] in _SCHEMES:
         return
     name, following = found[1], found[2].strip()
@@ -270,7 +264,7 @@ def _refuse_unknown_operator(text: str, part: Part) -> None:
     if following and name == "sort":
         advice = "sort=date (--sort date) puts the latest saved first"
         rest = f"{text[:start].rstrip()} {text[end:].lstrip()}".strip()
-        raise OperatorError(reason, advice, rest, Options(sort="date"))
+        raise OperatorError(reason, advice, rest, sort="date")
     if following and name.islower() and (following.isalpha() or following in QUOTES):
         known = ", ".join(f"{operator}:" for operator in OPERATORS)
         raise QueryError(f"{reason}; in quotes it is plain words. There are {known}")

@@ -20,6 +20,7 @@ from index.engine.documents import FIELDS, TITLE
 from index.engine.fulltext import FullText, Matches, Pattern
 from index.engine.postings import Ints, field_counts, intersection
 from index.search.catalogue import Catalogue, Mask, largest_first
+from index.search.filters import passing
 from index.search.query import Clause, Match, Query
 from index.store import pages
 
@@ -97,8 +98,8 @@ class Matcher:
                 admitted &= self.find(clause).pages
         for clause in query.forbidden:
             admitted &= ~self.find(clause).pages
-        for each in query.filters:
-            admitted &= each.passed(self._catalogue)
+        for passed in passing(query.filters, self._catalogue):
+            admitted &= passed
         return admitted
 
 
@@ -165,11 +166,6 @@ class Ranker:
         weights = self._weights.take(rows, axis=0)
         frequency = np.einsum("ij,ij->i", counts.astype(np.float32), weights)
         return frequency * (K1 + 1) / (frequency + K1 / weight)
-
-
-def any_of(probabilities: Floats) -> Floats:
-    """Return the probability of at least one genre, given a row for each."""
-    return 1 - np.prod(1 - probabilities.astype(np.float64), axis=0)
 
 
 def best_first(scores: Floats, count: int) -> Ints:

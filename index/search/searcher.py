@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +19,7 @@ from index.search import ranking, snippets
 from index.search.catalogue import Catalogue, Mask
 from index.search.filters import respell_filters
 from index.search.query import Options, Query, parse_query
-from index.search.ranking import (
-    Floats,
-    Found,
-    Matcher,
-    Names,
-    Ranker,
-    Selection,
-    Selector,
-    genres_named_by,
-)
+from index.search.ranking import Floats, Found, Matcher, Names, Ranker, Selection, Selector
 from index.search.spelling import Speller, respelled_text
 from index.store import pages, segments
 from index.store.database import Database
@@ -51,7 +41,6 @@ class Searcher:
     ) -> None:
         self._database = database
         self._fulltext = fulltext
-        self._tagger = tagger
         self._settle = settle
         self._catalogue = Catalogue(tagger)
         self._ranker = Ranker(fulltext.lengths)
@@ -70,10 +59,6 @@ class Searcher:
         with self._lock, self._database.reading() as db:
             self._follow(db, tagger)
 
-    def genre_counts(self, tagger: Tagger) -> dict[str, int]:
-        with self._transaction(tagger):
-            return self._catalogue.count_genres(np.ones(len(self._catalogue), bool))
-
     def overview(self, tagger: Tagger) -> Overview:
         with self._transaction(tagger):
             return self._catalogue.overview()
@@ -83,8 +68,8 @@ class Searcher:
             self._fulltext.cover(db, self._catalogue.ids)
             if self._ranker.lengths is not self._fulltext.lengths:
                 self._ranker = Ranker(self._fulltext.lengths)
-            moment = _Moment(db, self._tagger, self._catalogue, self._fulltext, self._ranker)
-            return Search(moment, query, options).results()
+            search = Search(db, self._catalogue, self._fulltext, self._ranker, query, options)
+            return search.results()
 
     @contextmanager
     def _transaction(self, tagger: Tagger) -> Iterator[sqlite3.Connection]:
@@ -100,32 +85,33 @@ class Searcher:
 
     def _follow(self, db: sqlite3.Connection, tagger: Tagger) -> tuple[int, int, tuple[str, ...]]:
         """Catch up with the store, and return what `settle` is told."""
-        if tagger is not self._tagger:  # The user's own genres have changed.
-            self._tagger, self._catalogue = tagger, Catalogue(tagger)
+        if tagger is not self._catalogue.tagger:  # The user's own genres have changed.
+            self._catalogue = Catalogue(tagger)
         self._catalogue.refresh(db)
         damaged = self._fulltext.open_segments(db)
         return self._catalogue.untagged, segments.backlog(db), damaged
 
 
-class _Moment(NamedTuple):
-    """The library at one moment."""
-
-    db: sqlite3.Connection
-    tagger: Tagger
-    catalogue: Catalogue
-    fulltext: FullText
-    ranker: Ranker
-
-
 class Search:
     """One query against one moment of the library."""
 
-    def __init__(self, library: _Moment, query: Query, options: Options) -> None:
-        self._library = library
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        catalogue: Catalogue,
+        fulltext: FullText,
+        ranker: Ranker,
+        query: Query,
+        options: Options,
+    ) -> None:
+        self._db = db
+        self._catalogue = catalogue
+        self._fulltext = fulltext
+        self._ranker = ranker
         self._options = options
-        self._known = library.tagger.genres
-        self._matcher = Matcher(library.db, library.fulltext, library.catalogue)
-        self._speller = Speller(self._matcher, library.fulltext, self._known)
+        self._known = catalogue.tagger.genres
+        self._matcher = Matcher(db, fulltext, catalogue)
+        self._speller = Speller(self._matcher, fulltext, self._known)
         self._typed = query
         self._admitted = self._matcher.admitted(query)
         self._searched, self._proposed = self._speller.respell(query, self._admitted)
@@ -134,7 +120,7 @@ class Search:
         self._topic = self._selector.topic
 
     def results(self) -> Results:
-        query, count = self._typed, self._library.catalogue.count
+        query, count = self._typed, self._catalogue.count
         genres, excluded = query.genres, query.excluded_genres
         selection, unfiltered = self._selector.select(genres, excluded), self._selector.select()
         relaxed = self._options.relax and not selection.hits.any() and bool(unfiltered.hits.any())
@@ -159,27 +145,27 @@ class Search:
 
     def _suggestion(self) -> str | None:
         """Return another spelling of the query, if it finds something."""
-        query, catalogue = self._typed, self._library.catalogue
+        query = self._typed
         if self._admitted.any():
             text = respelled_text(query, self._proposed)
-        elif (text := respell_filters(query.text, query.parts, catalogue)) == query.text:
+        elif (text := respell_filters(query.text, query.filters, self._catalogue)) == query.text:
             text = self._speller.respell_phrases(query)
         if text == query.text:
             return None
         try:
             other = parse_query(text, self._known)
+            selector = self._selector_for(other, self._matcher.admitted(other))
         except QueryError:  # It has grown past a limit.
             return None
-        selector = self._selector_for(other, self._matcher.admitted(other))
         return text if selector.select(query.genres, query.excluded_genres).hits.any() else None
 
     def _selector_for(self, query: Query, admitted: Mask) -> Selector:
         found = list(map(self._matcher.find, query.clauses))
-        catalogue, topic = self._library.catalogue, self._library.ranker.topic(found)
-        return Selector(catalogue, self._known, found, admitted, self._options.match, topic)
+        topic = self._ranker.topic(found)
+        return Selector(self._catalogue, self._known, found, admitted, self._options.match, topic)
 
     def _hits(self, selection: Selection, genres: Names) -> list[Hit]:
-        _, _, catalogue, fulltext, ranker = self._library
+        catalogue, fulltext, ranker = self._catalogue, self._fulltext, self._ranker
         offset, end = self._options.offset, self._options.offset + self._options.limit
         among = catalogue.fold(selection.hits, selection.complete, self._topic)
         rows = catalogue.newest_first[among[catalogue.newest_first]]
@@ -208,18 +194,18 @@ class Search:
         topical = [
             found
             for found in self._found
-            if set(genres).isdisjoint(genres_named_by(found.clause, self._known))
+            if set(genres).isdisjoint(ranking.genres_named_by(found.clause, self._known))
         ]
-        probability = ranking.any_of(self._library.catalogue.probabilities(genres, rows))
-        bonus = self._library.ranker.title_bonus(topical, rows)
+        probability = self._catalogue.probability(genres, rows)
+        bonus = self._ranker.title_bonus(topical, rows)
         return ranking.BASE_SCORE + self._topic[rows], bonus * probability
 
     def _positions(self, rows: Ints) -> list[Ints]:
         """Return the positions that each clause takes in these pages."""
 
         def of(found: Found) -> Ints:
-            holders, fulltext = rows[found.pages[rows]], self._library.fulltext
-            words = (fulltext.positions(pattern, holders) for pattern in found.matches)
+            holders = rows[found.pages[rows]]
+            words = (self._fulltext.positions(pattern, holders) for pattern in found.matches)
             return union([rows[:0], *itertools.chain(*words)])
 
         return list(map(of, self._found))
@@ -227,12 +213,12 @@ class Search:
     def _describe(
         self, rows: Ints, scores: Floats, genres: Names, positions: list[Ints]
     ) -> list[Hit]:
-        db, tagger, catalogue, fulltext, _ = self._library
+        db, catalogue, fulltext = self._db, self._catalogue, self._fulltext
         clauses = self._searched.clauses
         having = [mask[rows].tolist() for mask in self._selector.having(genres)]
         places = snippets.places_by_page(positions, fulltext.edges[rows])
         hits = []
-        tagged = taggings.read(db, tagger, catalogue.ids[rows].tolist())
+        tagged = taggings.read(db, catalogue.tagger, catalogue.ids[rows].tolist())
         for number, (row, (page, tagging, _)) in enumerate(zip(rows.tolist(), tagged, strict=True)):
             stretch = partial(fulltext.stretch, row)
             quoter = snippets.Quoter(db, page, places[number], stretch)
@@ -241,7 +227,7 @@ class Search:
             hit = Hit(
                 key=page.key,
                 site=page.site,
-                also_at=tuple(pages.duplicates(db, page)) if catalogue.has_duplicates(row) else (),
+                also_at=tuple(pages.duplicates(db, page)) if catalogue.has_duplicates[row] else (),
                 title=quoter.title,
                 snippet=snippet,
                 copy=copy,

@@ -1,1 +1,1 @@
-"""The SQLite store, which is the truth. SQL and nothing else."""
+"""The SQLite store, which is the truth. All SQL about pages is here."""

@@ -60,10 +60,6 @@ def delete(db: sqlite3.Connection, kind: Kind, address: str, genre: str = "") ->
     return db.execute(f"DELETE FROM judgements {_ONE}", [kind, address, genre]).rowcount > 0
 
 
-def delete_of_page(db: sqlite3.Connection, key: str) -> None:
-    db.execute("DELETE FROM judgements WHERE kind = 'page' AND address = ?", [key])
-
-
 def every(db: sqlite3.Connection) -> list[Correction]:
     """Return the pages' corrections and then the sites', each in alphabetical order."""
     rows = db.execute(f"{_SELECT} WHERE genre = '' ORDER BY kind, address")

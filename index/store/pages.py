@@ -173,12 +173,6 @@ def read(db: sqlite3.Connection, ids: Sequence[int]) -> list[PageRow]:
     return [found[page_id] for page_id in ids if page_id in found]
 
 
-def key_of(db: sqlite3.Connection, page_id: int) -> str | None:
-    """Return a page's key, or None if this version of it is gone."""
-    row = db.execute("SELECT key FROM pages WHERE id = ?", [page_id]).fetchone()
-    return row and row[0]
-
-
 def keys(db: sqlite3.Connection, prefix: str = "") -> list[str]:
     """Return keys in the order in which their shown copies came, which an export keeps."""
     query = "SELECT key FROM pages WHERE substr(key, 1, length(:prefix)) = :prefix ORDER BY copy"
@@ -265,13 +259,14 @@ def read_taggings(
 
 
 def remove(db: sqlite3.Connection, page: PageRow) -> None:
-    """Delete a page and its copies, discard the segments with its words, and remember that."""
+    """Delete all that is a page's, discard the segments with its words, and remember that."""
     add_forgotten(db, [_hashes(key)[0] for key in (page.key, *former_keys(db, page.id))])
     db.execute(
         "DELETE FROM segments WHERE name IN (SELECT segment FROM pages WHERE key = :key"
         " UNION SELECT segment FROM superseded WHERE key = :key)",
         {"key": page.key},
     )
+    db.execute("DELETE FROM judgements WHERE kind = 'page' AND address = ?", [page.key])
     db.execute("DELETE FROM pages WHERE id = ?", [page.id])
     db.execute("UPDATE state SET removed_at = revision")
 

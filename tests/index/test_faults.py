@@ -140,8 +140,9 @@ def test_one_damaged_page_is_named_and_stops_nothing_else(folder, tagger):
         with pytest.raises(StoreError, match=r"1 of the copies .* https://example.com/p2 is dam"):
             exported.extend(library.export())
         assert [(bool(record.text), record.note) for record in exported] == [
-            *[(True, None)] * 11,
+            *[(True, None)] * 2,
             (False, "Mine"),
+            *[(True, None)] * 9,
         ]
         [damaged] = library.reindex()
         assert "example.com/p2 is damaged" in str(damaged)

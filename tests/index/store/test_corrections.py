@@ -86,6 +86,14 @@ def test_the_newer_of_two_exports_wins_in_either_order(library, tagger, tmp_path
         assert list(other.export()) == newer
 
 
+def test_saving_an_exported_page_by_itself_does_not_revert_a_newer_correction(library):
+    library.add(page(URL, "tide", "faq"))
+    [exported] = library.export()
+    library.add(page(URL, "tide", "blog"))
+    library.add(exported)
+    assert verdict(library, URL) == ["blog"]
+
+
 def test_a_correction_without_a_date_replaces_only_another_such(library):
     fill(library, [page(URL, "tide", "faq"), page(URL, "tide", "blog")])
     assert verdict(library, URL) == ["blog"]
