@@ -1,12 +1,10 @@
 """Labelling data sets: what each interface costs, more jobs, and more rows."""
 
 import logging
-import os
 import random
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any
@@ -46,29 +44,26 @@ def data_set_figures(
         ):
             part = list(islice(cycle(sample), max(rows // size, 1)))
             yield from _interfaces(scratch / kind, judge, cluster.scheduler_address, part, kind)
-    yield from _jobs(scratch, with_text, rows)
-    yield from _growth(scratch, addresses, rows)
+    yield from _commands(scratch, with_text, addresses, rows)
 
 
-@contextmanager
-def local_cluster(workers: int) -> Iterator[Any]:
+def local_cluster(workers: int) -> Any:
     dask: Any = distributed  # Its functions are not annotated.
-    with dask.LocalCluster(
+    return dask.LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
-    ) as cluster:
-        yield cluster
+    )
 
 
 def _interfaces(
     folder: Path, tagger: Tagger, scheduler: str, rows: Rows, kind: str
 ) -> Iterator[Figure]:
     folder.mkdir()
-    source, outputs = _write(folder / "in.parquet", iter(rows)), count()
+    source, outputs = _write(folder / "in.parquet", rows), count()
     records = list(map(Record.from_json, rows))
 
     def bare() -> None:
@@ -110,43 +105,27 @@ def _milliseconds(work: Callable[[], object], *, everywhere: bool) -> float:
     return clock() - started
 
 
-def _jobs(scratch: Path, texts: Rows, rows: int) -> Iterator[Figure]:
-    source = _write(scratch / "texts.parquet", islice(cycle(texts), rows))
-    seconds = []
-    for jobs in (1, 2):
-        before = _children_seconds()
-        seconds.append(_classify(source, jobs).seconds)
-        cores = (_children_seconds() - before) / seconds[-1]
-        yield Figure(f"{rows:,} texts from a cold start, --jobs {jobs}", seconds[-1], "s")
-        yield Figure("cores that it kept busy", cores or None, "")
+def _commands(scratch: Path, texts: Rows, addresses: Rows, rows: int) -> Iterator[Figure]:
+    """Run `classify` from a cold start: texts for more jobs, and addresses for more rows."""
+
+    def label(sample: Iterable[dict[str, Any]], size: int, jobs: int) -> Run:
+        source, out = _write(scratch / "in.parquet", islice(sample, size)), scratch / "out.parquet"
+        return run(scratch / "data", "classify", source, f"--out={out}", f"--jobs={jobs}")
+
+    seconds = [label(cycle(texts), rows, jobs).seconds for jobs in (1, 2)]
+    for jobs, taken in enumerate(seconds, 1):
+        yield Figure(f"{rows:,} texts from a cold start, --jobs {jobs}", taken, "s")
     yield Figure("--jobs 2 against --jobs 1", seconds[0] / seconds[1], "x")
 
-
-def _children_seconds() -> float:
-    """Return the processor time of the commands that have ended. Windows says 0."""
-    times = os.times()
-    return times.children_user + times.children_system
-
-
-def _growth(scratch: Path, addresses: Rows, rows: int) -> Iterator[Figure]:
-    """Addresses are the quickest to tag. Each carries some bytes, which would show if kept."""
-    rng, memory = random.Random(0), []
+    # Addresses are the quickest to tag. Each carries some bytes, which would show if kept.
+    laden = (row | {"payload": random.randbytes(_PAYLOAD_BYTES)} for row in cycle(addresses))
     for size in (rows, 10 * rows):
-        laden = (row | {"payload": rng.randbytes(_PAYLOAD_BYTES)} for row in cycle(addresses))
-        done = _classify(_write(scratch / "addresses.parquet", islice(laden, size)), jobs=2)
-        memory.append(done.megabytes)
+        done = label(laden, size, jobs=2)
         yield Figure(f"{size:,} addresses from a cold start, --jobs 2", done.seconds, "s")
         yield Figure("memory, over its processes", done.megabytes, "MB")
-    ratio = memory[1] / memory[0] if memory[0] and memory[1] else None
-    yield Figure("growth of memory with ten times the rows", ratio, "x")
 
 
-def _classify(source: str, jobs: int) -> Run:
-    folder = Path(source).parent
-    return run(folder / "data", "classify", source, f"--out={folder}/out.parquet", f"--jobs={jobs}")
-
-
-def _write(path: Path, rows: Iterator[dict[str, Any]]) -> str:
+def _write(path: Path, rows: Iterable[dict[str, Any]]) -> str:
     """Write one row group, which is the hardest to read in little memory."""
     pq.write_table(pa.Table.from_pylist(list(rows)), path, row_group_size=1 << 26)
     return str(path)

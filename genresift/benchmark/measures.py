@@ -1,17 +1,16 @@
 """Figures, clocks, and the real commands, run as processes and watched from outside."""
 
-import http.client
 import json
 import os
 import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlsplit
 
 import numpy as np
 import psutil
@@ -33,14 +32,8 @@ class Figure(NamedTuple):
         return f"  {self.name:<60}{value:>10} {self.unit}".rstrip()
 
 
-def milliseconds(work: Callable[[Item], object], items: Iterable[Item]) -> list[float]:
-    """Time `work` on each item."""
-    times = []
-    for item in items:
-        started = time.perf_counter()
-        work(item)
-        times.append(1000 * (time.perf_counter() - started))
-    return times
+def ratio(one: float | None, other: float | None) -> float | None:
+    return one / other if one and other else None
 
 
 def cpu_milliseconds(work: Callable[[Item], object], item: Item) -> float:
@@ -114,28 +107,30 @@ def run(
     return Run(time.perf_counter() - started, max(filter(None, peaks), default=None))
 
 
-class ApiClient:
+class ApiClient(NamedTuple):
     """One kept-alive connection to the server with this process id."""
 
-    def __init__(self, pid: int, port: int) -> None:
-        self.pid, self.port = pid, port
-        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
-
-    def close(self) -> None:
-        self._connection.close()
+    pid: int
+    connection: HTTPConnection
 
     def ask(self, path: str, body: object = None) -> Any:
         """GET, or POST `body`, and return the answer. Anything but success is an error."""
         if body is None:
-            self._connection.request("GET", path)
+            self.connection.request("GET", path)
         else:
             headers = {"Content-Type": "application/json"}
-            self._connection.request("POST", path, json.dumps(body).encode(), headers)
-        response = self._connection.getresponse()
+            self.connection.request("POST", path, json.dumps(body).encode(), headers)
+        response = self.connection.getresponse()
         answer = response.read()
         if response.status >= 300:
             raise UserError(f"The server answered {response.status}: {answer[:200]!r}")
         return json.loads(answer)
+
+    def time(self, path: str, body: object = None) -> float:
+        """Ask, and return the milliseconds that it took."""
+        started = time.perf_counter()
+        self.ask(path, body)
+        return 1000 * (time.perf_counter() - started)
 
     def warm_up(self) -> None:
         """Wait for the model, which the server loads once it listens."""
@@ -148,11 +143,10 @@ def serving(folder: Path, python: str = sys.executable) -> Iterator[ApiClient]:
     with _start(python, folder, ("serve", "--port", "0")) as process:
         try:
             greeting = process.stdout.readline() if process.stdout else ""
-            address = re.search(r"http://\S+", greeting)
-            if not address or not (port := urlsplit(address[0]).port):
+            if not (port := re.search(r"http://localhost:(\d+)", greeting)):
                 raise UserError(f"`genresift serve` failed: {greeting.strip()}")
-            with closing(ApiClient(process.pid, port)) as client:
-                yield client
+            with closing(HTTPConnection("127.0.0.1", int(port[1]), timeout=120)) as connection:
+                yield ApiClient(process.pid, connection)
         finally:
             process.terminate()
 

@@ -108,4 +108,4 @@ class Tantivy:
         )
 
 
-Peer = Whoosh | Fts5 | Tantivy
+PEERS: list[type[Whoosh | Fts5 | Tantivy]] = [Whoosh, Fts5, Tantivy]

@@ -1,46 +1,33 @@
 """The parts of the benchmark. What several of them need is built once, when first asked for."""
 
-import http.client
 import itertools
 import os
 import random
 import statistics
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from tempfile import mkdtemp
 from urllib.parse import urlencode
 
 from genrebase.errors import UserError
 from genrebase.extras import require
-from genresift.benchmark import peers, tagging, workload
+from genresift.benchmark import measures, peers, tagging, workload
 from genresift.benchmark.kills import Trial
-from genresift.benchmark.measures import (
-    ApiClient,
-    Figure,
-    Run,
-    milliseconds,
-    p95,
-    peak_megabytes,
-    run,
-    serving,
-    taking_turns,
-    worker_megabytes,
-)
+from genresift.benchmark.measures import Figure, p95, peak_megabytes, ratio, run, serving
 from genresift.benchmark.workload import PeerPage, Question
 from genresift.commands.labelled import labelled
 from genretagger.records import Record
 from genretagger.tagger import Tagger
 from index.library import Library
+from index.results import SavedPage
 
-_SAMPLE_PAGES = 2000
 _RESULT_PAGES_FOR_MEMORY = 100
 _COLD_STARTS = 5
-_CROWD_MIX = {"search": 6, "annotate": 3, "save": 1}
 
 
 @dataclass(frozen=True)
@@ -56,10 +43,7 @@ class SuiteOptions:
     fasttext: Path | None
     baseline: str | None
     queries: int
-    growth: int
     scale: int
-    clients: int
-    seconds: float
     kills: int
     rows: int
 
@@ -73,19 +57,13 @@ class Suite:
         self._corpus = scratch / "corpus.jsonl"
         self._library = scratch / "library"
         self._empty = scratch / "empty"
-        self._open = ExitStack()
         pages = workload.having("html", options.corpus, options.pages)
         self.page_count = workload.write_records(self._corpus, pages)
         if not self.page_count:
             raise UserError("The corpus holds no HTML pages.")
 
-    def close(self) -> None:
-        self._open.close()
-
     def tagging(self) -> Iterator[Figure]:
-        yield from tagging.page_figures(self._tagger, workload.read_records(self._corpus))
-        if texts := list(workload.having("text", [self._options.texts], 100)):
-            yield from tagging.transformer_figures(self._tagger, texts)
+        return tagging.page_figures(self._tagger, self._pages())
 
     def crawl(self) -> Iterator[Figure]:
         path = self._options.fasttext or self._scratch / "fasttext.bin"
@@ -97,35 +75,46 @@ class Suite:
         yield from tagging.fasttext_figures(path, labelled(self._options.test))
 
     def add(self) -> Iterator[Figure]:
-        ours = self.page_count / self._added.seconds
+        ours = self.page_count / self._seconds_to_add
         yield Figure("genresift add --jobs 2, from HTML", ours, "pages/s")
-        theirs = len(self._documents) / self._whoosh[1]
+        documents, started = self._documents, time.perf_counter()
+        with closing(peers.Whoosh(Path(mkdtemp(dir=self._scratch)), documents)):
+            theirs = len(documents) / (time.perf_counter() - started)
         yield Figure("stock Whoosh, from extracted text", theirs, "pages/s")
         yield Figure("our rate against stock Whoosh's", ours / theirs, "x")
 
     def search(self) -> Iterator[Figure]:
-        engines = [self._whoosh[0], self._build(peers.Fts5)[0], self._build(peers.Tantivy)[0]]
-        with Library(self._library, self._tagger) as library:
+        questions = self._questions
+        with Library(self._library, self._tagger) as library, ExitStack() as stack:
 
             def search(question: Question) -> object:
                 return library.search(" ".join(question.words), genres=[question.genre]).to_json()
 
-            ours, *theirs = taking_turns([search, *(e.search for e in engines)], self._questions)
-        yield Figure("Genresift, median", statistics.median(ours), "ms")
-        yield Figure("Genresift, 95th percentile", p95(ours), "ms")
-        for engine, times in zip(engines, theirs, strict=True):
-            yield Figure(f"{engine.name}, median", statistics.median(times), "ms")
-            yield Figure(f"{engine.name}, 95th percentile", p95(times), "ms")
-            ratio = p95(times) / p95(ours) if p95(ours) else None
-            yield Figure(f"our speed against {engine.name}", ratio, "x")
-        yield from _through_http(self._library, "through HTTP", self._questions)
+            rivals: list[Callable[[Question], object]] = [search]
+            for kind in peers.PEERS:
+                peer = kind(Path(mkdtemp(dir=self._scratch)), self._documents)
+                rivals.append(stack.enter_context(closing(peer)).search)
+            ours, *theirs = measures.taking_turns(rivals, questions)
+        yield from _spread("Genresift", ours)
+        for kind, times in zip(peers.PEERS, theirs, strict=True):
+            yield from _spread(kind.name, times)
+            yield Figure(f"our speed against {kind.name}", ratio(p95(times), p95(ours)), "x")
 
     def scale(self) -> Iterator[Figure]:
-        hard = workload.hard_queries(self._documents, self._options.queries)
+        paths = {"plain": [question.path() for question in self._questions]}
+        for kind, queries in workload.hard_queries(self._documents, self._options.queries).items():
+            paths[kind] = ["/search?" + urlencode({"q": query}) for query in queries]
         for count in (self._options.scale // 100, self._options.scale):
-            folder = self._scratch / f"scale-{count}"
-            workload.enlarge(self._library, folder, self._tagger, count)
-            yield from _through_http(folder, f"{count:,} pages", self._questions, **hard)
+            folder, size = self._scratch / f"scale-{count}", f"{count:,} pages"
+            workload.enlarge(self._saved, folder, self._tagger, count)
+            started = time.perf_counter()
+            with serving(folder) as client:
+                client.ask(paths["plain"][0])
+                yield Figure(f"{size}, serve to first hits", time.perf_counter() - started, "s")
+                client.warm_up()
+                for kind, its_paths in paths.items():
+                    yield from _spread(f"{size}, {kind} queries", [*map(client.time, its_paths)])
+                yield Figure(f"{size}, server's memory", peak_megabytes(client.pid), "MB")
 
     def annotate(self) -> Iterator[Figure]:
         bodies = [{"results": [it.to_json() for it in ten]} for ten in self._result_pages]
@@ -139,7 +128,7 @@ class Suite:
                 client.warm_up()
             for count, body in enumerate(bodies, 1):
                 for client, its_times in zip(clients, times, strict=True):
-                    its_times += milliseconds(partial(client.ask, "/annotate"), [body])
+                    its_times.append(client.time("/annotate", body))
                 if count <= _RESULT_PAGES_FOR_MEMORY:
                     memory = [peak_megabytes(client.pid) for client in clients]
         yield from _compared("ten results, median", map(statistics.median, times), "ms")
@@ -148,51 +137,24 @@ class Suite:
         yield from _compared(f"server's memory after {seen:,} results", memory, "MB")
 
     def workers(self) -> Iterator[Figure]:
-        path, pages = self._scratch / "mixed.jsonl", workload.read_records(self._corpus)
+        path, pages = self._scratch / "mixed.jsonl", self._pages()
         # Each page of results is followed by a whole page, so that a worker gets both kinds.
         mixed = ([*ten, page] for ten, page in zip(self._result_pages, itertools.cycle(pages)))
         workload.write_records(path, itertools.chain.from_iterable(mixed))
         command = ("classify", str(path), "--json", "--jobs=2")
-        done = run(self._empty, *command, memory=worker_megabytes)
+        done = run(self._empty, *command, memory=measures.worker_megabytes)
         yield Figure("a further worker's own memory", done.megabytes, "MB")
 
     def start(self) -> Iterator[Figure]:
         helps = [run(self._empty, "--help").seconds for _ in range(_COLD_STARTS)]
         yield Figure("--help, median", statistics.median(helps), "s")
         path, turns = self._scratch / "one.jsonl", []
-        for text in workload.as_texts(self._corpus, _COLD_STARTS):
+        for text in workload.as_texts(self._pages(), _COLD_STARTS):
             workload.write_records(path, [text])
             command = ("classify", str(path), "--json")
             turns.append([run(self._empty, *command, python=it).seconds for it in self._pythons])
         medians = map(statistics.median, zip(*turns, strict=True))
         yield from _compared("one text from a cold start, median", medians, "s")
-        query = self._questions[0].path()
-        starts = [_first_answer(self._library, query) for _ in range(3)]
-        yield Figure("serve to first hits, median", statistics.median(starts), "s")
-
-    def growth(self) -> Iterator[Figure]:
-        folder, large = self._scratch / "growing", self._options.growth
-        per_page, memory, questions = [], [], list[Question]()
-        for numbers in (range(large // 10), range(large // 10, large)):
-            added = run(folder, "add", str(self._recombined(numbers)), "--jobs", "2")
-            questions = questions or self._ask_about(workload.documents(folder, self._tagger, 1000))
-            per_page.append(1000 * added.seconds / len(numbers))
-            memory.append(added.megabytes)
-            size = f"{numbers.stop:,} pages"
-            yield Figure(f"add, up to {size}", per_page[-1], "ms/page")
-            yield Figure(f"add's memory with its workers, up to {size}", added.megabytes, "MB")
-            yield from _through_http(folder, size, questions)
-        removed = run(folder, "remove", workload.address(large // 2))
-        yield Figure(f"remove one page, {size}", removed.seconds, "s")
-        yield Figure("growth of add's time per page", per_page[1] / per_page[0], "x")
-        ratio = memory[1] / memory[0] if memory[0] and memory[1] else None
-        yield Figure("growth of add's memory", ratio, "x")
-
-    def clients(self) -> Iterator[Figure]:
-        clients, seconds = self._options.clients, self._options.seconds
-        crowd = _Crowd(clients, seconds, self._documents, self._questions)
-        numbers = range(round(50 * seconds))
-        yield from crowd.measure(self._library, self._recombined(numbers), len(numbers))
 
     def kills(self) -> Iterator[Figure]:
         if os.name != "posix":  # It needs fork.
@@ -210,21 +172,29 @@ class Suite:
 
         rows = self._options.rows
         texts = list(workload.having("text", [self._options.texts], rows))
-        texts = texts or list(workload.as_texts(self._corpus, rows))
+        texts = texts or list(workload.as_texts(self._pages(), rows))
         yield from data_set_figures(self._scratch / "sets", self._tagger, texts, rows)
 
+    def _pages(self) -> Iterator[Record]:
+        return workload.having("html", [self._corpus])
+
     @cached_property
-    def _added(self) -> Run:
-        return run(self._library, "add", str(self._corpus), "--jobs", "2")
+    def _seconds_to_add(self) -> float:
+        return run(self._library, "add", str(self._corpus), "--jobs", "2").seconds
+
+    @cached_property
+    def _saved(self) -> list[SavedPage]:
+        _ = self._seconds_to_add
+        with Library(self._library, self._tagger) as library:
+            return workload.saved_pages(library)
 
     @cached_property
     def _documents(self) -> list[PeerPage]:
-        _ = self._added
-        return workload.documents(self._library, self._tagger)
+        return [PeerPage(page.title, page.text, page.tagging.genres) for page in self._saved]
 
     @cached_property
     def _questions(self) -> list[Question]:
-        return self._ask_about(self._documents)
+        return workload.questions(self._documents, self._options.queries)
 
     @cached_property
     def _result_pages(self) -> list[list[Record]]:
@@ -235,82 +205,10 @@ class Suite:
             return rng.sample(tens, min(count, len(tens)))
         return [workload.ten_results(self._documents, rng) for _ in range(count)]
 
-    @cached_property
-    def _whoosh(self) -> tuple[peers.Peer, float]:
-        return self._build(peers.Whoosh)
 
-    def _ask_about(self, documents: list[PeerPage]) -> list[Question]:
-        if questions := workload.questions(documents, self._options.queries):
-            return questions
-        raise UserError("No page has both a genre and English words to search for.")
-
-    def _build(self, kind: type[peers.Peer]) -> tuple[peers.Peer, float]:
-        """Return a peer that has indexed the pages, and the seconds that took."""
-        folder, documents = self._scratch / kind.name, self._documents
-        folder.mkdir()
-        started = time.perf_counter()
-        peer = self._open.enter_context(closing(kind(folder, documents)))
-        return peer, time.perf_counter() - started
-
-    def _recombined(self, numbers: range) -> Path:
-        step = max(self.page_count // _SAMPLE_PAGES, 1)
-        sample = itertools.islice(workload.read_records(self._corpus), 0, None, step)
-        path = self._scratch / "recombined.jsonl"
-        workload.write_records(path, workload.recombined(sample, numbers))
-        return path
-
-
-@dataclass
-class _Crowd:
-    """Many clients searching, annotating and saving at once, while an import runs."""
-
-    clients: int
-    seconds: float
-    pages: list[PeerPage]
-    questions: list[Question]
-    answered: list[tuple[str, float]] = field(default_factory=list)
-    """The kind of each request, and its milliseconds."""
-
-    def measure(self, folder: Path, to_import: Path, imported: int) -> Iterator[Figure]:
-        with serving(folder) as client, ThreadPoolExecutor(self.clients) as pool:
-            before = client.ask("/health")["pages"]
-            client.close()  # The server would drop a connection that is idle for so long.
-            visits = [pool.submit(self._visit, client, number) for number in range(self.clients)]
-            run(folder, "add", str(to_import), "--jobs", "1")
-            errors = sum(visit.result() for visit in visits)
-            stored = client.ask("/health")["pages"] - before
-        rate = len(self.answered) / self.seconds
-        yield Figure(f"requests answered, {self.clients} clients", rate, "a second")
-        times = {kind: [ms for it, ms in self.answered if it == kind] for kind in _CROWD_MIX}
-        for kind, its_times in times.items():
-            yield Figure(f"{kind}, 95th percentile", p95(its_times) if its_times else None, "ms")
-        yield Figure("errors", errors, "")
-        writes = imported + len(times["save"])
-        yield Figure(f"lost, of {writes:,} writes", writes - stored, "")
-
-    def _visit(self, first: ApiClient, number: int) -> int:
-        """Ask without a pause until the time is up, and return how many requests failed."""
-        rng, errors = random.Random(number), 0
-        deadline = time.perf_counter() + self.seconds
-        with closing(ApiClient(first.pid, first.port)) as client:
-            while (started := time.perf_counter()) < deadline:
-                [kind] = rng.choices(list(_CROWD_MIX), list(_CROWD_MIX.values()))
-                try:
-                    client.ask(*self._request(kind, rng))
-                    self.answered.append((kind, 1000 * (time.perf_counter() - started)))
-                except (UserError, OSError, http.client.HTTPException):
-                    errors += 1
-                    client.close()
-        return errors
-
-    def _request(self, kind: str, rng: random.Random) -> tuple[str, object]:
-        if kind == "search":
-            return rng.choice(self.questions).path(), None
-        if kind == "save":
-            page, url = rng.choice(self.pages), f"https://client.example/{rng.getrandbits(64)}"
-            return "/pages", {"url": url, "title": page.title, "text": page.text}
-        results = workload.ten_results(self.pages, rng)
-        return "/annotate", {"results": [result.to_json() for result in results]}
+def _spread(name: str, times: list[float]) -> Iterator[Figure]:
+    yield Figure(f"{name}, median", statistics.median(times), "ms")
+    yield Figure(f"{name}, 95th percentile", p95(times), "ms")
 
 
 def _compared(name: str, values: Iterable[float | None], unit: str) -> Iterator[Figure]:
@@ -319,30 +217,4 @@ def _compared(name: str, values: Iterable[float | None], unit: str) -> Iterator[
     yield Figure(name, ours, unit)
     for theirs in baseline:
         yield Figure(f"{name}, baseline", theirs, unit)
-        yield Figure(f"{name}, baseline over ours", ours and theirs and theirs / ours, "x")
-
-
-def _through_http(
-    folder: Path, size: str, questions: list[Question], **others: list[str]
-) -> Iterator[Figure]:
-    """Time the questions on a server, and any other kinds of query."""
-    paths = {"plain": [question.path() for question in questions]}
-    for kind, queries in others.items():
-        paths[kind] = ["/search?" + urlencode({"q": query}) for query in queries]
-    started = time.perf_counter()
-    with serving(folder) as client:
-        client.ask(paths["plain"][0])
-        yield Figure(f"serve to first hits, {size}", time.perf_counter() - started, "s")
-        client.warm_up()
-        for kind, its_paths in paths.items():
-            times = milliseconds(client.ask, its_paths)
-            yield Figure(f"{kind} queries, median, {size}", statistics.median(times), "ms")
-            yield Figure(f"{kind} queries, 95th percentile, {size}", p95(times), "ms")
-        yield Figure(f"server's memory, {size}", peak_megabytes(client.pid), "MB")
-
-
-def _first_answer(folder: Path, path: str) -> float:
-    started = time.perf_counter()
-    with serving(folder) as client:
-        client.ask(path)
-        return time.perf_counter() - started
+        yield Figure(f"{name}, baseline over ours", ratio(theirs, ours), "x")

@@ -1,4 +1,4 @@
-"""The tagger beside Beautiful Soup, fastText and a transformer: processor time on one core."""
+"""The tagger beside Beautiful Soup and fastText: processor time on one core."""
 
 import gc
 import random
@@ -19,8 +19,6 @@ from genretagger.tagging import Tagging
 from genretagger.training.examples import Example
 
 _BATCH = 64
-_TRANSFORMER = "FacebookAI/xlm-roberta-base"
-_TRANSFORMER_TOKENS = 512
 # These and the threshold did best on sites held out of the training texts.
 _FASTTEXT = {"wordNgrams": 2, "dim": 64, "epoch": 40, "lr": 1.0, "loss": "ova", "bucket": 500_000}
 _FASTTEXT_THRESHOLD = 0.2
@@ -38,31 +36,6 @@ def page_figures(tagger: Tagger, pages: Iterable[Record]) -> Iterator[Figure]:
     yield Figure("Genresift, parsing and all classifiers", ours, "ms/page")
     yield Figure("Beautiful Soup with lxml, text only", theirs, "ms/page")
     yield Figure("our speed against Beautiful Soup's", theirs / ours, "x")
-
-
-def transformer_figures(tagger: Tagger, texts: list[Record]) -> Iterator[Figure]:
-    try:
-        import torch
-        from transformers import AutoModel, AutoTokenizer
-    except ImportError as error:
-        raise UserError("Install the peer: pip install torch transformers.") from error
-    torch.set_num_threads(1)
-    split = AutoTokenizer.from_pretrained(_TRANSFORMER)
-    network = AutoModel.from_pretrained(_TRANSFORMER)
-
-    # One at a time is its quickest way on a processor, since there is no padding.
-    @torch.inference_mode()
-    def transformer(batch: list[Record]) -> None:
-        for record in batch:
-            tokens = split(
-                record.text, truncation=True, max_length=_TRANSFORMER_TOKENS, return_tensors="pt"
-            )
-            network(**tokens)
-
-    ours, theirs, _ = _race(tagger, transformer, texts)
-    yield Figure("Genresift, all classifiers", ours, "ms/text")
-    yield Figure("xlm-roberta-base in PyTorch", theirs, "ms/text")
-    yield Figure("our speed against xlm-roberta-base's", theirs / ours, "x")
 
 
 def train_fasttext(examples: Sequence[Example], path: Path, scratch: Path) -> None:

@@ -3,7 +3,6 @@
 import os
 import platform
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import click
 from genrebase.extras import require
 from genresift.terminal import print_json, warn
 
-_USUAL = "tagging add search scale annotate workers start growth clients kills".split()
+_USUAL = "tagging add search scale annotate workers start kills".split()
 # These need more inputs or extras than the rest.
 _ON_REQUEST = ["crawl", "datasets"]
 _existing = click.Path(exists=True, path_type=Path)
@@ -28,11 +27,7 @@ _count = click.IntRange(min=1)
     help="Run this part; repeatable. crawl and datasets are run only if named.",
 )
 @click.option("--pages", type=_count, help="Use no more than this many pages of the corpus.")
-@click.option(
-    "--texts",
-    type=_existing,
-    help="Texts for datasets; tagging times 100 against xlm-roberta-base, which is downloaded.",
-)
+@click.option("--texts", type=_existing, help="Real texts, for datasets.")
 @click.option("--results", type=_existing, help="Real search results, for annotate and workers.")
 @click.option("--test", type=_existing, help="Labelled texts, for crawl.")
 @click.option("--train", type=_existing, multiple=True, help="Labelled records for fastText.")
@@ -49,12 +44,9 @@ _count = click.IntRange(min=1)
 )
 @click.option("--rows", type=_count, default=10_000, help="Texts in a data set.")
 @click.option("--queries", type=_count, default=300, help="Searches, or pages of results, to time.")
-@click.option("--growth", type=click.IntRange(min=100), default=50_000, help="Pages to grow to.")
 @click.option(
     "--scale", type=click.IntRange(min=100), default=100_000, help="Real-length pages to search."
 )
-@click.option("--clients", type=_count, default=20, help="Clients at once.")
-@click.option("--seconds", type=_count, default=60, help="How long the clients go on.")
 @click.option("--kills", type=_count, default=1000, help="Processes to kill at their work.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per figure.")
 def benchmark(only: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -71,10 +63,8 @@ def benchmark(only: tuple[str, ...], as_json: bool, **options: Any) -> None:
     require("bench")
     from genresift.benchmark.suite import Suite, SuiteOptions
 
-    with (
-        tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch,
-        closing(Suite(Path(scratch), SuiteOptions(**options))) as suite,
-    ):
+    with tempfile.TemporaryDirectory(prefix="genresift-benchmark-") as scratch:
+        suite = Suite(Path(scratch), SuiteOptions(**options))
         machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
         warn(f"{suite.page_count:,} pages; {machine}, Python {platform.python_version()}")
         for part in (part for part in _USUAL + _ON_REQUEST if part in (only or _USUAL)):

@@ -31,15 +31,7 @@ pytestmark = [
 # These install or check the project itself, as CI does around this test.
 RUN_BY_CI = {".ci/run", ".ci/test", "npm", "pip", "pipx", "pytest", "python", "uv", "uvx"}
 SMALLER = {
-    ("benchmark",): [
-        "--pages=20",
-        "--queries=5",
-        "--growth=100",
-        "--scale=100",
-        "--clients=2",
-        "--seconds=1",
-        "--kills=3",
-    ],
+    ("benchmark",): ["--pages=20", "--queries=5", "--scale=100", "--kills=3"],
     ("evaluate", "folds"): ["--folds=2", "--jobs=1"],
     ("evaluate", "genres"): ["--format=blog", "--draws=1", "--jobs=1"],
     ("evaluate", "learners"): ["--runs=2", "--jobs=1"],

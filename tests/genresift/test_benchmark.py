@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from genresift.benchmark.workload import PeerPage, Question, enlarge, write_records
+from genresift.benchmark.workload import PeerPage, Question, enlarge, saved_pages, write_records
 from genresift.cli import main
 from genresift.demo import demo_records
 from index.library import Library
@@ -33,24 +33,23 @@ def test_each_peer_filters_counts_and_quotes(kind, tmp_path):
 def test_an_enlarged_library_repeats_the_pages_but_not_their_rarest_words(tmp_path, tagger):
     with Library(tmp_path / "small", tagger) as small:
         fill(small, [page("a", "The harbour lantern"), page("b", "The harbour apricot")])
-    enlarge(tmp_path / "small", tmp_path / "large", tagger, 6)
+        enlarge(saved_pages(small), tmp_path / "large", tagger, 6)
     with Library(tmp_path / "large", tagger) as large:
         assert [large.search(word).total for word in ("harbour", '"lantern"')] == [6, 1]
 
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.asyncio.iscoroutinefunction:DeprecationWarning")
-def test_the_benchmark_runs_and_a_crowd_loses_nothing(tmp_path, data_folder):
+def test_the_benchmark_runs_and_leaves_the_data_folder_alone(tmp_path, data_folder):
     write_records(tmp_path / "pages.jsonl", demo_records())
-    sizes = ["--pages=20", "--queries=5", "--scale=100", "--clients=4", "--seconds=1"]
-    names = {"tagging", "add", "search", "scale", "annotate", "workers", "clients"}
+    sizes = ["--pages=20", "--queries=5", "--scale=100"]
+    names = {"tagging", "add", "search", "scale", "annotate", "workers"}
     parts = [f"--only={name}" for name in names]
     arguments = ["benchmark", str(tmp_path / "pages.jsonl"), "--json", *sizes, *parts]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
 
-    *measured, errors, lost = map(json.loads, result.stdout.splitlines())
+    measured = map(json.loads, result.stdout.splitlines())
     assert {figure["part"] for figure in measured} == names
-    assert (errors["value"], lost["value"]) == (0, 0)
     assert not data_folder.exists()
 
 
