@@ -15,7 +15,7 @@ from genrebase.errors import RecordError, UserError
 from genretagger.records import Record
 from index.lenses import passes
 from index.library import Library
-from server.limits import MAX_OFFSET, MAX_RESULTS
+from server.inputs import MAX_OFFSET, MAX_RESULTS
 
 PART_CHARS = 20_000
 

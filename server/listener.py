@@ -20,7 +20,7 @@ from waitress.task import ErrorTask, ThreadedTaskDispatcher, WSGITask
 
 from genrebase.errors import UserError
 from server.guards import OTHER_ACCOUNT
-from server.limits import MAX_BODY_BYTES, MAX_HEADER_BYTES
+from server.inputs import MAX_BODY_BYTES, MAX_HEADER_BYTES
 
 _THREADS = 8
 

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from server.app import create_app
-from server.limits import MAX_BODY_BYTES, MAX_HEADER_BYTES
+from server.inputs import MAX_BODY_BYTES, MAX_HEADER_BYTES
 from server.listener import Listener, ListenError, is_own_account
 from tests.server.serving import serving
 
