@@ -14,10 +14,8 @@ from index.entries import Lens, entry_from_json
 from index.errors import LensError, StoreError
 from index.lenses import MAX_NAME_CHARS
 from server import api, inputs
-from server.context import library
-from server.limits import MAX_LENS_FILE_BYTES
-from server.places import see_other
-from server.view import View
+from server.inputs import MAX_LENS_FILE_BYTES, library
+from server.view import View, see_other
 
 blueprint = Blueprint("lenses", __name__, url_prefix="/my")
 
