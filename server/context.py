@@ -1,1 +1,0 @@
-from server.inputs import library as library

@@ -1,1 +1,0 @@
-from server.view import see_other as see_other
