@@ -1,5 +1,8 @@
 """Failures that the user can act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class UserError(Exception):
     """Its message is one plain sentence that names the cause, fit to show as it is."""
@@ -19,3 +22,14 @@ class UnknownGenreError(UserError):
 
 class ModelError(UserError):
     """A model cannot be trained or loaded."""
+
+
+@contextmanager
+def os_errors_as(failure: str) -> Iterator[None]:
+    """Raise `UserError` for an `OSError`, with `failure` and then the system's reason."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # The reader has seen enough.
+    except OSError as error:
+        raise UserError(f"{failure}: {error.strerror or error}.") from error

@@ -1,5 +1,7 @@
 """The `genresift` command."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -18,7 +20,7 @@ from genresift.commands.search import search
 from genresift.commands.serve import mcp, serve
 from genresift.commands.setup import autostart, extension, setup
 from genresift.commands.train import train
-from genresift.terminal import printable, tolerate_narrow_encodings
+from genresift.terminal import printable
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Everyday": [setup, add, search, serve, block, unblock],
@@ -39,7 +41,9 @@ class _Commands(click.Group):
                 )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        tolerate_narrow_encodings()
+        # Print "?" for what the output's encoding lacks, as in a file redirected on Windows.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

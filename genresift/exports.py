@@ -5,14 +5,13 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from genrebase.errors import UserError
+from genrebase.errors import UserError, os_errors_as
 from genretagger.records import clean_tags
 from index.entries import Entry
 from index.errors import DamagedPageError
@@ -45,7 +44,7 @@ def is_for_bookmarks(path: Path) -> bool:
 
 
 def print_entries(entries: Iterable[Entry]) -> None:
-    with _plain_errors("The export failed and is not complete"):
+    with os_errors_as("The export failed and is not complete"):
         _write_entries(entries, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
@@ -100,7 +99,7 @@ def _save(write: Callable[[IO[bytes]], None], path: Path) -> None:
     """Write a new file that only its owner can read, and that exists only once it is whole."""
     _refuse_existing(path)
     with (
-        _plain_errors(f"{path} could not be written"),
+        os_errors_as(f"{path} could not be written"),
         tempfile.TemporaryDirectory(".unfinished", f".{path.name[:50]}.", path.parent) as folder,
     ):
         draft, damage = Path(folder, "export"), None
@@ -122,13 +121,3 @@ def _save(write: Callable[[IO[bytes]], None], path: Path) -> None:
 def _refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise UserError(f"{path} already exists, and was left alone.")
-
-
-@contextmanager
-def _plain_errors(what: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise  # The reader has seen enough.
-    except OSError as error:
-        raise UserError(f"{what}: {error.strerror}.") from error

@@ -1,6 +1,5 @@
 """Output for people and for pipes. Text from pages is never markup or an escape sequence."""
 
-import io
 import json
 import re
 import sys
@@ -18,12 +17,6 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 def printable(text: str) -> str:
     """Return `text` on one line, without control or direction-changing characters."""
     return _CONTROLS.sub(" ", text)
-
-
-def tolerate_narrow_encodings() -> None:
-    """Print "?" for what the output's encoding lacks, as in a file redirected on Windows."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
 
 
 def console(*, stderr: bool = False) -> "Console":

@@ -14,7 +14,7 @@ from pathlib import Path
 from flask import Response, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from genrebase.errors import UserError
+from genrebase.errors import UserError, os_errors_as
 
 OTHER_ACCOUNT = "genresift.other_account"  # The WSGI key under which the listener reports one.
 
@@ -132,13 +132,11 @@ def token_path(data_folder: Path) -> Path:
 def load_token(data_folder: Path) -> str:
     """Return the folder's token, making one the first time."""
     path = token_path(data_folder)
-    try:
+    with os_errors_as(f"Cannot use the token in {path}"):
         if not path.exists():
             with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 print(secrets.token_urlsafe(32), file=file)
         token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    except OSError as error:
-        raise UserError(f"Cannot use the token in {path}: {error.strerror}.") from error
     if not _TOKEN.fullmatch(token):
         raise UserError(
             f"The token in {path} must be 16 or more ASCII characters without spaces; "

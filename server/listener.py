@@ -155,12 +155,10 @@ class _AccountChannel(_Channel):
 def is_own_account(connection: socket.socket) -> bool:
     """Say whether the other end of an accepted loopback connection belongs to this account."""
     try:
-        found = _look_up(connection.family, connection.getpeername(), connection.getsockname())
+        ends = connection.getpeername(), connection.getsockname()
+        state, uid, inode = _look_up(connection.family, *ends)
     except OSError:
         return False
-    if found is None:
-        return False
-    state, uid, inode = found
     # A socket that its program has closed has no inode and may be reported as root's. Once it is
     # gone altogether, the kernel answers with any socket that listens on its port.
     return inode != 0 and state != _TCP_LISTEN and sys.platform == "linux" and uid == os.geteuid()
@@ -170,15 +168,15 @@ def _can_tell_accounts(listening: socket.socket) -> bool:
     """Say whether this system names the owners of sockets, by asking about one of our own."""
     nobody = ("::" if listening.family == socket.AF_INET6 else "0.0.0.0", 0)
     try:
-        return _look_up(listening.family, listening.getsockname(), nobody) is not None
+        return bool(_look_up(listening.family, listening.getsockname(), nobody))
     except OSError:
         return False
 
 
-def _look_up(family: int, own: Address, peer: Address) -> tuple[int, ...] | None:
+def _look_up(family: int, own: Address, peer: Address) -> tuple[int, ...]:
     """Ask the kernel for one TCP socket, which unlike /proc/net/tcp does not list them all."""
     if sys.platform != "linux":
-        return None
+        raise OSError("Only Linux names the owner of a socket.")
     request = (  # inet_diag_req_v2
         struct.pack("=BBxxI", family, socket.IPPROTO_TCP, _ANY)
         + struct.pack("!HH", own[1], peer[1])
@@ -191,5 +189,5 @@ def _look_up(family: int, own: Address, peer: Address) -> tuple[int, ...] | None
         kernel.send(header + request)
         answer = kernel.recv(4096)
     if _HEADER.unpack_from(answer)[1] != _SOCK_DIAG_BY_FAMILY:
-        return None
+        raise OSError("There is no such socket.")
     return _ANSWER.unpack_from(answer, _HEADER.size)

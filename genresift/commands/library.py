@@ -14,7 +14,7 @@ from genresift.commands.opening import (
     open_storage,
     showing_progress,
 )
-from genresift.commands.options import jobs_option, json_option, model_option, unused_model_option
+from genresift.commands.options import jobs_option, json_option, model_option
 from genresift.terminal import print_json, printable, warn
 from genretagger.genres import label
 
@@ -28,7 +28,6 @@ _BAR_WIDTH = 30
 @click.argument("names", nargs=-1, metavar="[URL|FILE]...")
 @click.option("--site", "sites", multiple=True, help="Every page that searching for site: finds.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask before erasing many pages.")
-@unused_model_option
 def remove(names: tuple[str, ...], sites: tuple[str, ...], yes: bool) -> None:
     """Erase pages, with their copies and notes, from the store and the index.
 

@@ -14,8 +14,6 @@ model_option = click.option(
     show_envvar=True,
     help="A model made by `genresift train`, instead of the shipped one.",
 )
-# Every command on the library takes --model, even one that never loads it.
-unused_model_option = click.option("--model", hidden=True, expose_value=False)
 jobs_option = click.option(
     "--jobs",
     type=click.IntRange(min=1),

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genrebase.errors import UserError
+from genrebase.errors import UserError, os_errors_as
 from genrebase.extras import require
 from genresift.terminal import printable
 
@@ -66,17 +67,12 @@ def check_chart_path(path: Path) -> None:
     require("charts")
     if path.suffix.lower() not in _MARKED_IN:
         raise UserError("A chart's name must end in .svg, .png or .pdf.")
-    try:
-        with path.open("rb") as file:
-            content = file.read(_MAX_CHART_BYTES)
-    except FileNotFoundError:
+    with os_errors_as(f"Cannot write the chart to {path}"):
         if not path.parent.is_dir():
-            raise UserError(f"There is no folder {path.parent} for the chart.") from None
-    except OSError as error:
-        raise UserError(f"Cannot write the chart to {path}: {error.strerror}.") from error
-    else:
-        if content and _MARK.encode() not in content:
-            raise UserError(f"{path} is not a chart of Genresift's, and was left alone.")
+            raise UserError(f"There is no folder {path.parent} for the chart.")
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            if (content := file.read(_MAX_CHART_BYTES)) and _MARK.encode() not in content:
+                raise UserError(f"{path} is not a chart of Genresift's, and was left alone.")
 
 
 def save_chart(chart: Chart, path: Path) -> None:
@@ -105,7 +101,5 @@ def save_chart(chart: Chart, path: Path) -> None:
         axes.tick_params(length=0, pad=8)
         figure.suptitle(chart.title, fontweight="bold")
         figure.legend(loc="outside lower center", ncols=len(_COLOURS), frameon=False)
-        try:
+        with os_errors_as(f"Cannot write the chart to {path}"):
             figure.savefig(path, metadata=metadata)
-        except OSError as error:
-            raise UserError(f"Cannot write the chart to {path}: {error.strerror}.") from error

@@ -1,4 +1,9 @@
-"""Login items: a systemd user unit, a desktop entry, a launchd agent or a Windows Run value."""
+"""Login items: a systemd user unit, a desktop entry, a launchd agent or a Windows Run value.
+
+Each kind has three methods. `install` runs a command now and at each login, and says where the item
+is. `stop` ends the server until the next login, and waits for it. `remove` stops it, takes the item
+away, and says whether there was one.
+"""
 
 import json
 import os
@@ -12,12 +17,11 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Protocol
 
 import platformdirs
 import psutil
 
-from genrebase.errors import UserError
+from genrebase.errors import UserError, os_errors_as
 
 BACKGROUND = "--background"
 """The option of `serve` for where no service manager looks after the server."""
@@ -25,22 +29,7 @@ BACKGROUND = "--background"
 _STOP_SECONDS = 30  # Longer than launchd waits before it kills a job.
 
 
-class AutostartError(UserError):
-    """The system would not take, or give up, the login item."""
-
-
-class LoginItem(Protocol):
-    def install(self, command: Sequence[str]) -> str:
-        """Run `command` now and at each login. Return where the item is."""
-
-    def stop(self) -> None:
-        """Stop the running server until the next login, and wait for it to end."""
-
-    def remove(self) -> bool:
-        """Stop the server, take the item away, and say whether there was one."""
-
-
-def login_item(platform: str) -> LoginItem:
+def login_item(platform: str) -> "SystemdUnit | DesktopEntry | LaunchdAgent | WindowsRunValue":
     """Return the kind of login item for a value of `sys.platform`."""
     if platform == "win32":
         return WindowsRunValue()
@@ -152,7 +141,7 @@ class LaunchdAgent:
         deadline = time.monotonic() + _STOP_SECONDS
         while _run("launchctl", "print", service, check=False):
             if time.monotonic() > deadline:
-                raise AutostartError("The running server has not stopped yet; try again.")
+                raise UserError("The running server has not stopped yet; try again.")
             time.sleep(0.1)
 
 
@@ -165,7 +154,7 @@ class WindowsRunValue:
         command = [windowless, *command[1:], BACKGROUND]
         line = subprocess.list2cmdline(command)
         if len(line) > self._MAX_CHARS:
-            raise AutostartError(
+            raise UserError(
                 f"Windows starts no command longer than {self._MAX_CHARS} characters at login; "
                 "move the data folder or the model to a shorter path."
             )
@@ -232,11 +221,9 @@ def _config_home() -> Path:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    try:
+    with os_errors_as(f"Cannot write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    except OSError as error:
-        raise AutostartError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _run(*command: str, check: bool = True) -> bool:
@@ -244,9 +231,9 @@ def _run(*command: str, check: bool = True) -> bool:
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except FileNotFoundError as error:
-        raise AutostartError(
+        raise UserError(
             f"This system has no {command[0]}; add `genresift serve` to its startup programs."
         ) from error
     if check and done.returncode:
-        raise AutostartError(f"`{' '.join(command[:3])}` failed: {done.stderr.strip()}")
+        raise UserError(f"`{' '.join(command[:3])}` failed: {done.stderr.strip()}")
     return not done.returncode

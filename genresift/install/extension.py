@@ -7,13 +7,12 @@ import os
 import shutil
 import subprocess
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from genrebase.errors import UserError
+from genrebase.errors import UserError, os_errors_as
 
 XPI = "genresift.xpi"
 """The file for Firefox, inside the unpacked folder."""
@@ -31,7 +30,7 @@ def write_unpacked(folder: Path, port: int | None = None) -> None:
         server = {"address": f"http://localhost:{port}", "written": datetime.now(UTC).isoformat()}
         files["server.json"] = json.dumps(server).encode()
     files[XPI] = _zipped_for("firefox", files)
-    with _explaining_failure(folder):
+    with os_errors_as(f"Cannot write to {folder}"):
         untouched = _untouched_files(folder)
         for name, content in files.items():
             path = folder / name
@@ -51,7 +50,7 @@ def write_zips(folder: Path) -> list[Path]:
     files = _shipped_files()
     version = json.loads(files["manifest.json"])["version"]
     paths = []
-    with _explaining_failure(folder):
+    with os_errors_as(f"Cannot write to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         for browser in ("chromium", "firefox"):
             path = folder / f"genresift-{version}-{browser}.zip"
@@ -107,10 +106,7 @@ def _zipped_for(browser: str, files: dict[str, bytes]) -> bytes:
         del background["service_worker"], manifest["minimum_chrome_version"]
     else:
         del background["scripts"], manifest["browser_specific_settings"]
-    return _zipped(files | {"manifest.json": json.dumps(manifest, indent=2).encode()})
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
+    files = files | {"manifest.json": json.dumps(manifest, indent=2).encode()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -127,14 +123,6 @@ def _is_our_zip(path: Path) -> bool:
             return json.loads(archive.read("manifest.json"))["name"] == "Genresift"
     except (zipfile.BadZipFile, KeyError, ValueError):
         return False
-
-
-@contextmanager
-def _explaining_failure(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
 _CHROMIUM = "Open {page}, turn on Developer mode, click Load unpacked and choose {folder}"
@@ -159,10 +147,7 @@ class Browser(NamedTuple):
         xpi = folder / XPI
         return self.step.format(page=self.page, folder=folder, xpi=xpi.as_uri(), xpi_path=xpi)
 
-    def program(self) -> Path | None:
-        return next((path for path in self._places() if path.exists()), None)
-
-    def _places(self) -> Iterator[Path]:
+    def places(self) -> Iterator[Path]:
         flatpaks = (Path("/var/lib/flatpak"), Path.home() / ".local/share/flatpak")
         for command in self.commands.split():
             yield from map(Path, filter(None, [shutil.which(command)]))
@@ -211,7 +196,7 @@ def found_browsers() -> list[Browser]:
     found = (
         FIREFOX_ESR if browser == FIREFOX and _is_esr(program) else browser
         for browser in _BROWSERS
-        if (program := browser.program())
+        if (program := next(filter(Path.exists, browser.places()), None))
     )
     return list(dict.fromkeys(found))
 

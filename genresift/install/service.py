@@ -15,14 +15,13 @@ from pathlib import Path
 import platformdirs
 
 from genrebase.errors import UserError
-from genresift.install.autostart import AutostartError, login_item, settings_folder, write_file
+from genresift.install.autostart import login_item, settings_folder, write_file
 from index.store.database import default_folder
 from server.guards import token_path
 from server.listener import Listener, ListenError
 
-DEFAULT_PORT = 5000
 # Browsers refuse 5060 and 5061.
-_PORTS = range(DEFAULT_PORT, 5060)
+_PORTS = range(5000, 5060)
 _START_SECONDS = 60.0
 
 
@@ -31,7 +30,7 @@ class ServerOptions:
     """The options of `serve`."""
 
     data: str
-    port: int = DEFAULT_PORT
+    port: int
     host: str = "localhost"
     require_token: bool = False
     model: str | None = None
@@ -102,7 +101,7 @@ def install(service: ServerOptions) -> list[str]:
     command = [lasting_python(), "-P", "-m", "genresift", *service.arguments()]
     notes = [f"Genresift starts now and at each login, from {item.install(command)}"]
     write_file(_record(), json.dumps(asdict(service), indent=2).encode())
-    if _is_temporary():
+    if command[0] != sys.executable:
         notes.append(f"This installation is temporary, so it runs from {_copy_folder()}")
     return notes + (service.changes_from(earlier) if earlier else [])
 
@@ -123,7 +122,7 @@ def _claim_port(asked: int | None, earlier: int | None) -> int:
     if asked:
         return _require_free(asked)
     if earlier and _is_serving(earlier, seconds=2):
-        raise AutostartError(
+        raise UserError(
             f"A Genresift server that was started in another way holds port {earlier}: "
             "stop it, or choose another port with --port."
         )
@@ -137,7 +136,7 @@ def wait_until_serving(service: ServerOptions) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while not _is_serving(service.port, _START_SECONDS):
         if time.monotonic() > deadline:
-            raise AutostartError(
+            raise UserError(
                 f"The server has not started; `genresift serve --port {service.port}` will say why."
             )
         time.sleep(0.1)
@@ -167,7 +166,7 @@ def lasting_python() -> str:
     `uvx` and `pipx run` install into a cache, which is pruned without warning.
     """
     _remove_copy()
-    if not _is_temporary():
+    if not _is_in_cache(Path(sys.prefix)):
         return sys.executable
     folder = _copy_folder()
     paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
@@ -186,10 +185,6 @@ def lasting_python() -> str:
 def _copy_folder() -> Path:
     """Return the place for a copy of the program. It is outside the data that users back up."""
     return platformdirs.user_data_path("genresift-program", appauthor=False)
-
-
-def _is_temporary() -> bool:
-    return _is_in_cache(Path(sys.prefix))
 
 
 def _remove_copy() -> None:

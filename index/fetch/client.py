@@ -6,10 +6,8 @@ import socket
 import ssl
 import threading
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
 from ipaddress import ip_address, ip_network
 from typing import Any
@@ -19,14 +17,18 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 from socksio import SOCKSError
 
-from genrebase.errors import RecordError, UserError
+from genrebase.errors import RecordError, UserError, os_errors_as
 from index.fetch.links import AGENT
-from index.privacy import is_public_host
+from index.privacy import is_public_address, is_public_host
 from pagefiles.streams import MAX_DOCUMENT_BYTES, check_size, read_within
 
 _CONNECT_SECONDS = 10
 _MEDIA = ("image/", "video/", "audio/", "font/")
-_HOST_NOT_FOUND = "The host name was not found."
+_HEADERS = {
+    "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{version('genresift')})",
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Encoding": "gzip",
+}
 
 
 class UnreachableError(RecordError):
@@ -60,27 +62,22 @@ class Response:
 class Client:
     """Thread-safe. Follows no redirect, so that the caller judges each hop."""
 
-    def __init__(self, timeout: float, is_public: Callable[[str], bool]) -> None:
+    def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._is_public = is_public
-        self._proxies = Proxies()
-        self._by_proxy: dict[str | None, httpx.Client] = {}
-        self._lock = threading.Lock()
-
-    def close(self) -> None:
-        with self._lock:
-            for client in self._by_proxy.values():
-                client.close()
+        with os_errors_as("The certificate settings cannot be used"):
+            self._certificates = httpx.create_ssl_context()
 
     def get(self, url: str, *, public_only: bool) -> Response:
         """Return the answer, whatever its status, or raise `RecordError`."""
-        guard = _ConnectionGuard(url, public_only, self._is_public)
+        guard = _ConnectionGuard(url, public_only)
         deadline = threading.Timer(self._timeout, guard.expire)
         deadline.daemon = True
         deadline.start()
         try:
-            http = self._http(self._proxies.for_url(url))
-            with http.stream("GET", url, extensions={"trace": guard.trace}) as answer:
+            with (
+                self._new_session(proxy_for(url)) as session,
+                session.stream("GET", url, extensions={"trace": guard.trace}) as answer,
+            ):
                 is_media = answer.headers.get("Content-Type", "").lower().startswith(_MEDIA)
                 body = _body(answer) if answer.is_success and not is_media else b""
             if guard.expired:
@@ -96,71 +93,44 @@ class Client:
             guard.close()
         return Response(url, answer.status_code, answer.headers, body, guard.is_public)
 
-    def _http(self, proxy: str | None) -> httpx.Client:
-        with self._lock:
-            if proxy not in self._by_proxy:
-                self._by_proxy[proxy] = _new_client(proxy, self._timeout)
-            return self._by_proxy[proxy]
+    def _new_session(self, proxy: str | None) -> httpx.Client:
+        """Each request has its own, so it has no cookie, and no old connection without a guard."""
+        try:
+            transport = httpx.HTTPTransport(self._certificates, proxy=proxy)
+        except (ValueError, httpx.InvalidURL) as error:
+            raise UserError(f"The proxy settings cannot be used: {error}") from error
+        timeout = httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS))
+        return httpx.Client(transport=transport, headers=_HEADERS, timeout=timeout)
 
 
-class Proxies:
-    """Which proxy, if any, the user's settings name for an address.
+def proxy_for(url: str) -> str | None:
+    """Return the proxy, if any, that the user's settings name for an address.
 
     httpx reads these settings too, but fails on an IPv6 range and ignores an IPv4 one.
     """
-
-    def __init__(self) -> None:
-        self._settings = getproxies()
-        self._exempt = [name.strip() for name in self._settings.get("no", "").split(",")]
-
-    def for_url(self, url: str) -> str | None:
-        parts = urlsplit(url)
-        proxy = self._settings.get(parts.scheme) or self._settings.get("all")
-        if not proxy or self._is_exempt(parts.hostname or "") or proxy_bypass(parts.netloc):
+    settings, parts = getproxies(), urlsplit(url)
+    proxy, host = settings.get(parts.scheme) or settings.get("all"), parts.hostname or ""
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    for name in map(str.strip, settings.get("no", "").split(",")):
+        if name == "*" or (name.startswith("*.") and host.endswith(name[1:])):
             return None
-        scheme, _, address = proxy.rpartition("://")
-        # GNOME's settings write `socks://`.
-        return f"{'socks5' if scheme == 'socks' else scheme or 'http'}://{address}"
-
-    def _is_exempt(self, host: str) -> bool:
-        for name in self._exempt:
-            if name == "*" or (name.startswith("*.") and host.endswith(name[1:])):
-                return True
-            with suppress(ValueError):
-                network = ip_network(name.replace("[", "").replace("]", ""), strict=False)
-                if ip_address(host) in network:
-                    return True
-        return False
-
-
-def _new_client(proxy: str | None, timeout: float) -> httpx.Client:
-    # Every request makes its own connection, so none gets past the guard on an old one.
-    limits = httpx.Limits(max_keepalive_connections=0)
-    try:
-        transport = httpx.HTTPTransport(proxy=proxy, limits=limits)
-    except (ValueError, OSError, httpx.InvalidURL) as error:
-        raise UserError(f"The proxy or certificate settings cannot be used: {error}") from error
-    return httpx.Client(
-        transport=transport,
-        headers={
-            "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{version('genresift')})",
-            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-            "Accept-Encoding": "gzip",
-        },
-        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-        timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-    )
+        with suppress(ValueError):
+            if ip_address(host) in ip_network(name.replace("[", "").replace("]", ""), strict=False):
+                return None
+    scheme, _, address = proxy.rpartition("://")
+    # GNOME's settings write `socks://`.
+    return f"{'socks5' if scheme == 'socks' else scheme or 'http'}://{address}"
 
 
 class _ConnectionGuard:
     """Watches one connection being made: where it leads, and for how long it stays open."""
 
-    def __init__(self, url: str, public_only: bool, is_public: Callable[[str], bool]) -> None:
+    def __init__(self, url: str, public_only: bool) -> None:
         self.is_public = True
         self.expired = False
         self._url = url
         self._public_only = public_only
-        self._is_public_address = is_public
         self._through_proxy = False
         self._socket: socket.socket | None = None
 
@@ -179,7 +149,7 @@ class _ConnectionGuard:
                 self._socket = connection.dup()
                 # A name can resolve differently the second time. Nothing has been sent yet.
                 if not self._through_proxy:
-                    self._admit(self._is_public_address(connection.getpeername()[0]))
+                    self._admit(is_public_address(connection.getpeername()[0]))
                 if self.expired:
                     raise TimeoutError
             except OSError as error:
@@ -200,7 +170,7 @@ class _ConnectionGuard:
         except socket.gaierror:
             # A proxy may know names that we do not; without one, connecting fails next.
             return is_public_host(host) or not self._through_proxy
-        return all(self._is_public_address(str(address[0])) for *_, address in found)
+        return all(is_public_address(str(address[0])) for *_, address in found)
 
     def expire(self) -> None:
         """End the connection: a timeout on each read would let a server drip bytes for ever."""
@@ -238,8 +208,8 @@ def _unreachable(error: Exception) -> UnreachableError:
     while cause is not None:
         if isinstance(cause, socket.gaierror):
             # Without a network, the failure is a temporary one on most systems.
-            is_unknown = cause.errno == socket.EAI_NONAME
-            return (UnknownHostError if is_unknown else UnreachableError)(_HOST_NOT_FOUND)
+            kind = UnknownHostError if cause.errno == socket.EAI_NONAME else UnreachableError
+            return kind("The host name was not found.")
         if isinstance(cause, ssl.SSLCertVerificationError):
             return UnreachableError("The server's certificate is not trusted.")
         cause = cause.__cause__ or cause.__context__

@@ -3,7 +3,7 @@
 import io
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from queue import SimpleQueue
@@ -14,10 +14,9 @@ from genrebase.dates import iso_date
 from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
 from genretagger.records import Record
-from index.fetch.client import Client, GoneError, PrivateAddressError, Response
+from index.fetch.client import GoneError, PrivateAddressError, Response
 from index.fetch.links import NOFOLLOW_TAG, Outlinks, outlinks, robots_rules, same_site
 from index.fetch.visitor import SkipError, Visitor, authority_of
-from index.privacy import is_public_address
 from index.readers import lists
 from index.readers.items import NOT_A_DOCUMENT, Item, Link, LinkKind, RecordItem, link_items
 from pagefiles.documents import response_record
@@ -50,7 +49,6 @@ class FetchSettings:
     max_pages: int
     crawl_depth: int | None = None
     refresh: bool = False
-    is_public: Callable[[str], bool] = is_public_address
 
     def crawls(self, kind: LinkKind | None) -> bool:
         """Tell whether the links of such a page are followed."""
@@ -128,9 +126,7 @@ class Fetcher:
     def __init__(self, settings: FetchSettings, saved: SavedPages) -> None:
         self.queued = self.finished = 0
         self._settings = settings
-        self._stopped = threading.Event()
-        client = Client(settings.timeout, settings.is_public)
-        self._visitor = Visitor(client, settings.delay, self._stopped)
+        self._visitor = Visitor(settings.timeout, settings.delay)
         self._runner = TaskRunner(settings, saved, self._visitor)
         self._tasks = HostQueue()
         self._visits = SimpleQueue[Visit | Exception | None]()
@@ -147,11 +143,10 @@ class Fetcher:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopped.set()
+        self._visitor.stopped.set()
         self._tasks.close()
         self._free_slots.release(_THREADS)
         self._visits.put(None)
-        self._visitor.close()
 
     def fetch(self, links: Iterable[RecordItem]) -> Iterator[Fetched]:
         """Yield what became of each link, in the order that the answers come."""

@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin, urlsplit
@@ -19,7 +19,6 @@ from genrebase.errors import RecordError
 from genrebase.isolation import run_isolated
 from index.fetch.client import Client, GoneError, Response, UnreachableError
 from index.fetch.links import AGENT, absolute_url
-from index.privacy import is_public_address
 from pagefiles.documents import is_html
 from pagefiles.streams import decode
 
@@ -83,17 +82,14 @@ class _RateLimiter:
 
 
 class Visitor:
-    """Thread-safe. `stopped` ends every wait at once."""
+    """Thread-safe. Setting `stopped` ends every wait at once."""
 
-    def __init__(self, client: Client, delay: float, stopped: threading.Event) -> None:
-        self._client = client
+    def __init__(self, timeout: float, delay: float) -> None:
+        self.stopped = threading.Event()
+        self._client = Client(timeout)
         self._delay = delay
-        self._stopped = stopped
         self._limiters: dict[str, _RateLimiter] = {}
         self._robots: dict[str, Protego | None] = {}
-
-    def close(self) -> None:
-        self._client.close()
 
     def visit(
         self,
@@ -157,7 +153,7 @@ class Visitor:
         return response
 
     def _limiter(self, url: str) -> _RateLimiter:
-        new = _RateLimiter(self._delay, self._stopped)
+        new = _RateLimiter(self._delay, self.stopped)
         return self._limiters.setdefault(authority_of(url), new)
 
     def _obey_robots(self, url: str, public_only: bool) -> None:
@@ -186,9 +182,7 @@ class Visitor:
 
 def download(url: str) -> bytes:
     """Return the file at an address that the user gave, or raise `RecordError`."""
-    client = Client(_DOWNLOAD_SECONDS, is_public_address)
-    with closing(Visitor(client, 1, threading.Event())) as visitor:
-        return visitor.visit(url, public_only=False, as_robot=False).body
+    return Visitor(_DOWNLOAD_SECONDS, delay=1).visit(url, public_only=False, as_robot=False).body
 
 
 def authority_of(url: str) -> str:

@@ -11,8 +11,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from genrebase.errors import UserError
 from genresift.cli import main
-from genresift.install.autostart import AutostartError, login_item
+from genresift.install.autostart import login_item
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in tools are shell scripts")
 
@@ -96,7 +97,7 @@ def test_without_systemd_a_desktop_entry_is_used_and_the_first_choice_stands(too
 
     assert login_item("linux").install(["genresift"]).endswith("genresift.service")
     (tools / "systemctl").write_text(NO_SESSION)
-    with pytest.raises(AutostartError, match="Failed to connect"):
+    with pytest.raises(UserError, match="Failed to connect"):
         login_item("linux").stop()
 
 
@@ -144,7 +145,7 @@ def test_a_launchd_agent_that_will_not_stop_is_left_as_it_was(launchd_state, mon
     agent.install(["python", "first"])
     launchd_state.write_text("stuck\n")
     monkeypatch.setattr("genresift.install.autostart._STOP_SECONDS", 0)
-    with pytest.raises(AutostartError, match="not stopped"):
+    with pytest.raises(UserError, match="not stopped"):
         agent.install(["python", "second"])
     assert plistlib.loads(agent.path.read_bytes())["ProgramArguments"] == ["python", "first"]
 
@@ -157,5 +158,5 @@ def test_a_windows_run_value_opens_no_console_and_can_be_removed(tools, started)
     assert added.endswith(r'/d "C:\My Tools\pythonw.exe" --data "C:\My Data" --background /f')
     assert started == [[r"C:\My Tools\pythonw.exe", "--data", r"C:\My Data", "--background"]]
     assert deleted.startswith(r"delete HKCU\Software\Microsoft\Windows\CurrentVersion\Run /v")
-    with pytest.raises(AutostartError, match="260"):
+    with pytest.raises(UserError, match="260"):
         value.install(["python.exe", "x" * 260])

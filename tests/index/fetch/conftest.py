@@ -5,6 +5,7 @@ from tests.index.fetch.site import PUBLIC, Site, stay_on_loopback
 
 @pytest.fixture(autouse=True)
 def names(monkeypatch):
+    monkeypatch.setattr("index.fetch.client.is_public_address", PUBLIC.__eq__)
     return stay_on_loopback(monkeypatch)
 
 

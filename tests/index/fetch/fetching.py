@@ -6,7 +6,6 @@ from genretagger.records import Record
 from index.fetch.fetcher import Fetcher, FetchSettings, Known, Unfetched
 from index.readers.items import RecordItem
 from pagefiles.streams import Problem
-from tests.index.fetch.site import PUBLIC
 
 
 class Saved(dict):
@@ -33,7 +32,7 @@ class Fetched:
 
 
 def fetch(*urls, kind="typed", title=None, records=(), saved=(), **settings):
-    defaults = {"delay": 0, "timeout": 20, "max_pages": 100, "is_public": PUBLIC.__eq__}
+    defaults = {"delay": 0, "timeout": 20, "max_pages": 100}
     links = [RecordItem(url, Record(url=url, title=title), kind) for url in urls]
     links += [RecordItem(record.url, record, kind) for record in records]
     fetched = Fetched()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from genrebase.errors import UserError
-from index.fetch.client import Proxies
+from index.fetch.client import proxy_for
 from tests.index.fetch.fetching import fetch
 from tests.index.fetch.site import Site, page
 
@@ -28,7 +28,7 @@ PROXY = "http://proxy.example:3128"
 def test_no_proxy_takes_names_and_ranges(monkeypatch, url, proxy):
     monkeypatch.setenv("ALL_PROXY", "proxy.example:3128")
     monkeypatch.setenv("NO_PROXY", "fd00::/8, [::1],10.0.0.0/8,corp.example,*.lan")
-    assert Proxies().for_url(url) == proxy
+    assert proxy_for(url) == proxy
 
 
 def test_an_ipv6_range_does_not_stop_fetching(site, monkeypatch):
@@ -75,3 +75,9 @@ def test_a_proxy_that_cannot_be_used_is_never_passed_by(site, monkeypatch):
     with pytest.raises(UserError, match="proxy"):
         fetch(site.url)
     assert site.connections == 0
+
+
+def test_missing_certificates_are_one_sentence(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none.pem"))
+    with pytest.raises(UserError, match="certificate settings"):
+        fetch()
