@@ -2,10 +2,11 @@
 
 import io
 import threading
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import islice
 from queue import SimpleQueue
 from typing import Protocol, Self
 
@@ -36,7 +37,7 @@ PAST_PAGE_LIMIT = "past the limit of --max-pages"
 PAST_DEPTH_LIMIT = "past the limit of --depth"
 SAME_PAGE = "the same page as an earlier link"
 
-_THREADS = 12
+_HOSTS_AT_ONCE = 12
 _MAX_SITEMAP_NESTING = 3
 
 
@@ -128,24 +129,18 @@ class Fetcher:
         self._settings = settings
         self._visitor = Visitor(settings.timeout, settings.delay)
         self._runner = TaskRunner(settings, saved, self._visitor)
-        self._tasks = HostQueue()
+        self._waiting = OrderedDict[str, deque[Task]]()
+        self._busy_hosts: set[str] = set()
         self._visits = SimpleQueue[Visit | Exception | None]()
-        # Fetched pages wait here for the store, so this bounds the memory that they take.
-        self._free_slots = threading.Semaphore(2 * _THREADS)
         self._queued_keys: set[str] = set()
         # Told at the end, since another page may yet link to them in a way that is followed.
         self._left_out: dict[str, Skipped] = {}
 
     def __enter__(self) -> Self:
-        for _ in range(_THREADS):
-            # Daemons, so that Ctrl-C does not wait for a slow server.
-            threading.Thread(target=self._work, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._visitor.stopped.set()
-        self._tasks.close()
-        self._free_slots.release(_THREADS)
         self._visits.put(None)
 
     def fetch(self, links: Iterable[RecordItem]) -> Iterator[Fetched]:
@@ -159,13 +154,15 @@ class Fetcher:
                 repeats.append(Known(link.origin, link.record, is_repeat=True))
             else:
                 repeats.append(Skipped(link.origin, SAME_PAGE))
+        self._start_tasks()
         while self.finished < self.queued and (visit := self._visits.get()):
             if isinstance(visit, Exception):
                 raise visit
             self.finished += 1
-            yield from visit.results
             self._follow(visit)
-            self._free_slots.release()
+            self._busy_hosts.remove(authority_of(visit.task.url))
+            self._start_tasks()
+            yield from visit.results
         yield from repeats
         yield from (it for key, it in self._left_out.items() if key not in self._queued_keys)
 
@@ -193,59 +190,29 @@ class Fetcher:
             budget.pages -= 1
         self._queued_keys.add(key)
         task = Task(url, replace(link.record, url=url), link.link, budget, public_only, depth)
-        self._tasks.put(authority_of(url), task)
+        self._waiting.setdefault(authority_of(url), deque()).append(task)
         self.queued += 1
         return True
 
-    def _work(self) -> None:
-        while self._free_slots.acquire() and (taken := self._tasks.take()):
-            host, task = taken
-            try:
-                self._visits.put(self._runner.run(task))
-            except Exception as error:  # A full disk or a bug: the reading thread raises it.
-                self._visits.put(error)
-            finally:
-                self._tasks.release(host)
+    def _start_tasks(self) -> None:
+        """Go host by host in rotation, so that one large site holds up no other.
 
+        A host is busy until `fetch` has taken its page, which bounds the pages held in memory.
+        """
+        idle = (host for host in self._waiting if host not in self._busy_hosts)
+        for host in list(islice(idle, _HOSTS_AT_ONCE - len(self._busy_hosts))):
+            tasks = self._waiting.pop(host)
+            self._busy_hosts.add(host)
+            # A daemon, so that Ctrl-C does not wait for a slow server.
+            threading.Thread(target=self._work, args=[tasks.popleft()], daemon=True).start()
+            if tasks:
+                self._waiting[host] = tasks
 
-class HostQueue:
-    """Hands out tasks host by host in rotation, so that one large site holds up no other."""
-
-    def __init__(self) -> None:
-        self._tasks: dict[str, deque[Task]] = {}
-        self._idle_hosts: deque[str] = deque()
-        self._changed = threading.Condition()
-        self._closed = False
-
-    def put(self, host: str, task: Task) -> None:
-        with self._changed:
-            if host not in self._tasks:
-                self._tasks[host] = deque()
-                self._idle_hosts.append(host)
-                self._changed.notify()
-            self._tasks[host].append(task)
-
-    def take(self) -> tuple[str, Task] | None:
-        """Wait for a task, whose host is then the caller's until `release`. None once closed."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._idle_hosts or self._closed)
-            if self._closed:
-                return None
-            host = self._idle_hosts.popleft()
-            return host, self._tasks[host].popleft()
-
-    def release(self, host: str) -> None:
-        with self._changed:
-            if self._tasks[host]:
-                self._idle_hosts.append(host)
-                self._changed.notify()
-            else:
-                del self._tasks[host]
-
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
+    def _work(self, task: Task) -> None:
+        try:
+            self._visits.put(self._runner.run(task))
+        except Exception as error:  # A full disk or a bug: the reading thread raises it.
+            self._visits.put(error)
 
 
 class TaskRunner:
