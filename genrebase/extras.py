@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from genrebase.errors import UserError
 
 _LIBRARIES = {
-    "bench": ("lxml", "tantivy"),
+    "bench": ("fasttext", "lxml", "tantivy"),
     "charts": ("matplotlib",),
     "dask": ("distributed",),
     "mcp": ("mcp",),

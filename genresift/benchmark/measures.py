@@ -154,7 +154,8 @@ def serving(folder: Path, python: str = sys.executable) -> Iterator[ApiClient]:
 def _start(python: str, folder: Path, arguments: tuple[str, ...]) -> subprocess.Popen[str]:
     return subprocess.Popen(
         [python, "-P", "-m", "genresift", *arguments],
-        env=os.environ | {"GENRESIFT_DATA": str(folder)},
+        # The shipped model, which is the one that this process measures too.
+        env=os.environ | {"GENRESIFT_DATA": str(folder), "GENRESIFT_MODEL": ""},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
+from genresift.benchmark import measures
 from genresift.benchmark.workload import PeerPage, Question, enlarge, saved_pages, write_records
 from genresift.cli import main
 from genresift.demo import demo_records
@@ -36,6 +37,16 @@ def test_an_enlarged_library_repeats_the_pages_but_not_their_rarest_words(tmp_pa
         enlarge(saved_pages(small), tmp_path / "large", tagger, 6)
     with Library(tmp_path / "large", tagger) as large:
         assert [large.search(word).total for word in ("harbour", '"lantern"')] == [6, 1]
+
+
+def test_a_missing_peer_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fasttext", None)
+    assert "the bench extra" in run("benchmark", tmp_path, "--only=crawl").output
+
+
+def test_a_model_named_in_the_environment_is_not_the_one_measured(tmp_path, monkeypatch):
+    monkeypatch.setenv("GENRESIFT_MODEL", str(tmp_path / "missing.model"))
+    assert measures.run(tmp_path / "data", "stats").seconds > 0
 
 
 @pytest.mark.slow
