@@ -3,7 +3,7 @@ PORT ?= 5000
 EXTRAS ?= dev
 BIN := .venv/bin
 
-.PHONY: demo test lint model backgrounds zips sign
+.PHONY: demo test lint model background languages zips sign
 
 demo: .venv/installed
 	$(BIN)/genresift serve --demo --port $(PORT)
@@ -22,10 +22,13 @@ model: .venv/installed-train
 	$(BIN)/genresift train $(CORPUS) genretagger/training/contrasts/*.jsonl \
 		--encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
 		--out genretagger/shipped.model
-	$(MAKE) backgrounds
+	$(MAKE) background
 
-backgrounds: .venv/installed
-	$(BIN)/python -m genresift.backgrounds $(CORPUS)
+background: .venv/installed
+	$(BIN)/python -m genresift.shipped background $(CORPUS)
+
+languages: .venv/installed-train
+	$(BIN)/python -m genresift.shipped languages
 
 zips: .venv/installed
 	$(BIN)/genresift extension --zip dist

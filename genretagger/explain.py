@@ -1,13 +1,11 @@
 """Why a record got a genre."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
-
 from genretagger.evidence import Evidence
-from genretagger.model import Model
+from genretagger.model import ENCODER, Model
 from genretagger.records import Record
-from genretagger.stacker import ENCODER
 from genretagger.voters import BoostedVoter, LinearVoter
 from pagegenre.page import Page
 
@@ -25,31 +23,27 @@ class Reason:
 
 def explain(model: Model, record: Record, page: Page | None, genre: str) -> list[Reason]:
     """Return the features that spoke most for a genre, through all the voters that read them."""
-    [verdict] = model.judge([Evidence.of(record, page)])
-    stacker, rows = verdict.stacker, verdict.record.rows
-    column = model.genres.index(genre)
-    totals: dict[tuple[str, str], float] = {}
-    effects = {view: np.zeros(len(model.vocabularies[view])) for view in rows}
-    for place, name in enumerate(stacker.voters):
-        voter, trust = model.voters.get(name), stacker.weights[place, column]
+    evidence = Evidence.of(record, page)
+    [verdict] = model.judge([evidence])
+    column, totals = model.genres.index(genre), defaultdict[tuple[str, str], float](float)
+    terms = {view: model.vocabularies[view].describe(it) for view, it in evidence.views.items()}
+    for place, name in enumerate(verdict.stacker.voters):
+        voter, trust = model.voters.get(name), float(verdict.stacker.weights[place, column])
+        if name == ENCODER:
+            totals[ENCODER, "the wording as a whole"] = trust * float(verdict.votes[place, column])
         if isinstance(voter, LinearVoter):
-            row = rows[voter.view]
-            weights = voter.weights[voter.row_of[row.columns], column]
-            effect = row.weights * weights * voter.scales[column] * trust
-            np.add.at(
-                effects[voter.view], model.vocabularies[voter.view].term_of[row.columns], effect
-            )
+            read, values, weights = voter.terms(verdict.record)
+            columns = verdict.record.vectors[voter.view].columns[read]
+            columns = model.vocabularies[voter.view].term_of(columns)
+            effects = values * weights[:, column] * voter.scales[column]
         elif isinstance(voter, BoostedVoter):
-            values = voter.values(verdict.record)
+            columns = voter.columns
+            effects = voter.trees.contributions(voter.values(verdict.record), column)
+        else:
+            continue
+        for term, effect in zip(columns.tolist(), effects.tolist(), strict=True):
             # Trees also learn from what a page lacks, which would explain little.
-            effect = voter.trees.contributions(values, column) * (values > 0)
-            effects[voter.view][voter.columns] += trust * effect
-        elif name == ENCODER:
-            totals[ENCODER, "the wording as a whole"] = float(trust * verdict.votes[place, column])
-
-    for view, effect in effects.items():
-        for term in np.argsort(-effect)[: 4 * _REASONS]:
-            feature = model.vocabularies[view].describe(term)
-            totals[feature] = totals.get(feature, 0) + float(effect[term])
+            if feature := terms[voter.view].get(term):
+                totals[feature] += trust * effect
     strongest = sorted(totals.items(), key=lambda item: -item[1])[:_REASONS]
     return [Reason(*feature, round(weight, 2)) for feature, weight in strongest if weight > 0]

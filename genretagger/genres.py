@@ -153,7 +153,9 @@ class GenreList:
 
     def called(self, name: str) -> Genre | None:
         """Return the genre that has this name or label. An alias is not enough."""
-        return next((g for g in (*self.own, *self) if _key(name) in map(_key, (g.name, g.label))), None)
+        return next(
+            (g for g in (*self.own, *self) if _key(name) in map(_key, (g.name, g.label))), None
+        )
 
     def resolve(self, names: Iterable[str]) -> tuple[str, ...]:
         """Return the proper names, once each, for names as typed. Each may be a comma list."""

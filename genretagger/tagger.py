@@ -10,9 +10,10 @@ from typing import Any, Self
 from weakref import WeakValueDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genrebase.errors import ModelError, RecordError
-from genretagger.evidence import Evidence
+from genretagger.evidence import Evidence, Views, views_of
 from genretagger.genres import GenreList, with_own_genres
 from genretagger.model import Model, Verdict
 from genretagger.modelfile import SHIPPED_MODEL, load_model
@@ -89,20 +90,15 @@ class Tagger:
         self,
         records: Sequence[Record],
         pages: Sequence[Page | None] | None = None,
-        *,
-        one_core: bool = False,
     ) -> list[Tagging | RecordError]:
-        """Tag each record as `tag` would, but sooner. One that cannot be tagged gets its error.
-
-        `one_core` is for callers that give each core a process of its own.
-        """
+        """Tag each record as `tag` would, but sooner. One that cannot be tagged gets its error."""
         with self._warming_up:
             pass  # Not to load it all a second time, beside the first.
-        found = list(map(_evidence, records, pages or [None] * len(records)))
-        usable = [each for each in found if isinstance(each, Evidence)]
-        verdicts = iter(self.model.judge(usable, fast=self.fast, one_core=one_core))
+        found = list(map(_views, records, pages or [None] * len(records)))
+        usable = Evidence.of_all([each for each in found if not isinstance(each, RecordError)])
+        judged = zip(usable, self.model.judge(usable, fast=self.fast), strict=True)
         answers = [
-            self._tagging(record, each, next(verdicts)) if isinstance(each, Evidence) else each
+            each if isinstance(each, RecordError) else self._tagging(record, *next(judged))
             for record, each in zip(records, found, strict=True)
         ]
         if not self.own:
@@ -117,21 +113,22 @@ class Tagger:
         for name, scores in zip(verdict.stacker.voters, verdict.votes, strict=True):
             if isinstance(voter := self.model.voters.get(name), BoostedVoter | LibVoter):
                 vote = "lib" if isinstance(voter, LibVoter) else "adaboost"
-                votes[vote] = self._reaching(scores, voter.thresholds)
+                votes[vote] = self._names(scores, scores >= voter.thresholds)
         probabilities = verdict.probabilities
         return Tagging(
             id=record.id,
             url=record.url,
-            genres=self._reaching(probabilities, verdict.stacker.thresholds),
+            genres=self._names(probabilities, self.model.chosen(probabilities, verdict.stacker)),
             scores=dict(zip(self.model.genres, probabilities.round(4).tolist(), strict=True)),
             votes=votes,
             basis=_basis(evidence),
             language=evidence.language,
         )
 
-    def _reaching(self, scores: Scores, thresholds: Scores) -> list[str]:
-        order = np.argsort(-scores, kind="stable")
-        return [self.genres.names[genre] for genre in order[(scores >= thresholds)[order]]]
+    def _names(self, scores: Scores, chosen: NDArray[np.bool_]) -> list[str]:
+        """Name the chosen genres, the likeliest first."""
+        genres = sorted(chosen.nonzero()[0].tolist(), key=lambda genre: -scores[genre])
+        return [self.genres.names[genre] for genre in genres]
 
 
 def shipped_model() -> Model:
@@ -154,9 +151,9 @@ def _kept_model(path: Path | None, model_id: str) -> Model:
     return tagger.model
 
 
-def _evidence(record: Record, page: Page | None) -> Evidence | RecordError:
+def _views(record: Record, page: Page | None) -> Views | RecordError:
     try:
-        return Evidence.of(record, page or record.parse())
+        return views_of(record, page or record.parse())
     except RecordError as error:
         # Its traceback would keep a refused page alive for the whole batch.
         return type(error)(str(error))

@@ -7,9 +7,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from pagegenre.adaboost import MultiLabelAdaBoost
-from pagegenre.learning.cascade import OpenSetCascade
-from pagegenre.learning.linear import MultiLabelSvm
+from pagegenre.adaboost import MultiLabelAdaBoost, OpenSetCascade
+from pagegenre.estimators import MultiLabelSvm
 from pagegenre.page import parse_html
 from pagegenre.vectorizer import PageVectorizer
 from urlgenre.bayes import UrlBayes

@@ -1,16 +1,34 @@
-"""What naive Bayes learnt from URLs, and how it scores a new one."""
+"""Character n-grams of URLs: what naive Bayes learnt from them, and how it scores a URL."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from urlgenre.ngrams import LENGTHS, all_ngrams, ngrams, normalise
-
 Method = Literal["laplace", "li", "lib"]
+
+LENGTHS = (4, 3, 2)
+
+_MAX_URL_CHARS = 500
+# The scheme and "www" tell a page's age, not its genre.
+_PREFIX = re.compile(r"^(?:[a-z][a-z0-9+.-]*://)?(?:www\.)?")
+
+
+def normalise(url: str) -> str:
+    return _PREFIX.sub("", url.strip().lower()[:_MAX_URL_CHARS])
+
+
+def ngrams(text: str, length: int) -> list[str]:
+    return [text[start : start + length] for start in range(len(text) - length + 1)]
+
+
+def all_ngrams(url: str) -> list[str]:
+    text = normalise(url)
+    return [gram for length in LENGTHS for gram in ngrams(text, length)]
 
 
 @dataclass(frozen=True)
@@ -32,10 +50,9 @@ class NgramModel:
         terms = self._terms(url)
         if not terms:
             return self.log_priors
-        rows = np.fromiter(chain.from_iterable(terms), np.intp)
-        starts = np.fromiter(accumulate(map(len, terms[:-1]), initial=0), np.intp)
-        sums = np.add.reduceat(self._weighted_frequencies.take(rows, axis=0), starts)
-        return self.log_priors + np.log(sums).sum(axis=0)
+        rows = list(zip_longest(*terms, fillvalue=-1))
+        sums = self._weighted_frequencies.take(rows, axis=0).sum(axis=0)
+        return self.log_priors + np.log(sums).sum(axis=0, dtype=np.float64)
 
     def log_odds(self, url: str) -> NDArray[np.float64]:
         """Score a model of several labels, whose classes are all the labels, then their rests."""
@@ -56,7 +73,9 @@ class NgramModel:
 
     def _backed_off(self, top: str) -> list[int]:
         """Algorithm 1: a gram is broken into its two parts only if it is not a feature."""
-        queue, kept = [top], set()
+        if top in self._rows:
+            return [self._rows[top]]
+        queue, kept = [top[:-1], top[1:]], set()
         for gram in queue:
             if (row := self._rows.get(gram)) is not None:
                 kept.add(row)
@@ -69,8 +88,8 @@ class NgramModel:
         return {gram: row for row, gram in enumerate(self.grams)}
 
     @cached_property
-    def _weighted_frequencies(self) -> NDArray[np.float64]:
-        if self.method == "laplace":
-            return self.frequencies.astype(np.float64)
+    def _weighted_frequencies(self) -> NDArray[np.float32]:
+        """A last row of noughts fills out the shorter sums."""
         by_length = dict(zip(LENGTHS, self.weights, strict=True))
-        return self.frequencies * np.array([by_length[len(gram)] for gram in self.grams])[:, None]
+        weights = [1 if self.method == "laplace" else by_length[len(gram)] for gram in self.grams]
+        return np.pad(self.frequencies * np.array(weights, np.float32)[:, None], [(0, 1), (0, 0)])

@@ -8,13 +8,13 @@ import click
 
 from genrebase.wording import counted
 from genresift.commands.experiments import cascade, folds, learners, urls
-from genresift.commands.labelled import EXISTING, chart_option, labelled, records_argument, tracking
-from genresift.commands.options import jobs_option, json_option, model_option
+from genresift.commands.labelled import EXISTING, labelled, records_argument, tracking
+from genresift.commands.options import chart_option, jobs_option, json_option, model_option
 from genresift.terminal import Problems, progress_bar, warn
 
 if TYPE_CHECKING:
-    from genresift.evaluation.judge import Judge
     from genresift.evaluation.search import PageNames
+    from genresift.evaluation.tags import Judge
     from index.library import Library
 
 
@@ -177,8 +177,8 @@ def registers(records: Path, as_json: bool, jobs: int, model: Path | None) -> No
       genresift evaluate registers corpus/multilingual/test.jsonl.xz
     """
     from genresift.corpus import corpus_file, read_registered_texts
-    from genresift.evaluation.registers import evaluate_registers
     from genresift.evaluation.report import show
+    from genresift.evaluation.tags import evaluate_registers
 
     problems = Problems()
     found = list(read_registered_texts(corpus_file(records, "multilingual/test"), problems))
@@ -199,7 +199,7 @@ def voters(records: Path, as_json: bool, model: Path | None) -> None:
     """
     from genresift.corpus import corpus_file
     from genresift.evaluation.report import show
-    from genresift.evaluation.voters import evaluate_voters
+    from genresift.evaluation.tags import evaluate_voters
 
     judge = _judge(model, 1)
     parts = {"pages": "pages/test", "results": "results/test", "texts": "web/test"}
@@ -271,7 +271,7 @@ def _warn_of_absent(names: "PageNames", wanted: set[str], source: Path | None) -
 
 
 def _judge(model: Path | None, jobs: int) -> "Judge":
-    from genresift.evaluation.judge import Judge
+    from genresift.evaluation.tags import Judge
     from genretagger.tagger import Tagger
 
     return Judge(Tagger.load(model), jobs)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from genresift.commands.labelled import EXISTING, chart_option, labelled, records_argument, tracking
-from genresift.commands.options import jobs_option, json_option
+from genresift.commands.labelled import EXISTING, labelled, records_argument, tracking
+from genresift.commands.options import chart_option, jobs_option, json_option
 
 
 def _limit_option(default: int) -> Callable[[Any], Any]:
@@ -104,7 +104,7 @@ def folds(records: Path, count: int, by_site: bool, as_json: bool, jobs: int) ->
     Example:
       genresift evaluate folds corpus/ki04.jsonl.xz --by-site
     """
-    from genresift.evaluation.folds import evaluate_folds
+    from genresift.evaluation.learners import evaluate_folds
     from genresift.evaluation.report import show
 
     examples = labelled(records, "pages/train")

@@ -19,12 +19,6 @@ _T = TypeVar("_T")
 EXISTING = click.Path(exists=True, path_type=Path)
 
 records_argument = click.argument("records", type=EXISTING)
-chart_option = click.option(
-    "--chart",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    metavar="FILE",
-    help="Also draw a chart: FILE.svg, .png or .pdf.",
-)
 
 
 def labelled(path: Path, part: str | None = None) -> list["Example"]:

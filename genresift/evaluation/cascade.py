@@ -1,13 +1,14 @@
-"""The open-set cascade: does it turn strange pages away, and do its labels help LIB?"""
+"""The open-set cascade as a labeller: does it turn strange pages away, and does it help LIB?"""
 
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from genrebase.errors import UserError
-from genresift.evaluation.report import Row, Section, figures
-from genresift.evaluation.samples import (
+from genresift.evaluation.metrics import (
     pages_of,
     sample_note,
     strata,
@@ -15,11 +16,33 @@ from genresift.evaluation.samples import (
     subsample,
     with_pages,
 )
-from genresift.labelling import Labeller
+from genresift.evaluation.report import Row, Section, figures
 from genretagger.training.examples import Example
+from pagegenre.adaboost import OpenSetCascade
+from pagegenre.page import Page
+from pagegenre.vectorizer import PageVectorizer
 from urlgenre.bayes import UrlBayes
 
 _PARTS = 5
+
+
+class Labeller:
+    """An open-set cascade, trained on pages and their genres.
+
+    It never reads a URL: LIB would only learn back what the URL had already said.
+    """
+
+    def __init__(self, pages: Sequence[Page], genres: Sequence[Sequence[str]]) -> None:
+        binarizer = MultiLabelBinarizer()
+        labels = binarizer.fit_transform(genres)
+        self._genres = binarizer.classes_.tolist()
+        vectorizer = PageVectorizer(sources=("text", "wording", "markup"), max_shares=10_000)
+        self._pipeline = make_pipeline(vectorizer, OpenSetCascade()).fit(pages, labels)
+
+    def label(self, pages: Sequence[Page]) -> list[str | None]:
+        """Return each page's genre, or None where no classifier accepts it."""
+        rows = self._pipeline.predict(pages)
+        return [self._genres[row.argmax()] if row.any() else None for row in rows]
 
 
 def evaluate_hidden_labels(given: Sequence[Example], limit: int) -> list[Section]:

@@ -1,6 +1,7 @@
-"""Which learner suits page features: Vidulin et al.'s Table 4."""
+"""Which learner suits page features (Vidulin et al.'s Table 4), and how all of training does."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,28 +9,35 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GroupKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from genresift.evaluation.metrics import Floats, Marks, corrected_t_test, marks, quality
-from genresift.evaluation.report import Row, Section
-from genresift.evaluation.samples import (
+from genrebase.errors import UserError
+from genresift.evaluation.metrics import (
+    Floats,
+    Marks,
     Split,
+    corrected_t_test,
+    marks,
     pages_of,
+    quality,
     sample_note,
     strata,
     stratified_folds,
     subsample,
     with_pages,
 )
-from genretagger.training.examples import Example
+from genresift.evaluation.report import Row, Section, figures
+from genretagger.tagger import Tagger
+from genretagger.training.examples import Example, Instance
 from genretagger.training.progress import Track
+from genretagger.training.train import TrainingOptions, train_model
 from pagegenre.adaboost import MultiLabelAdaBoost
-from pagegenre.learning.binning import Splits
-from pagegenre.learning.selection import select_features
 from pagegenre.page import Page
+from pagegenre.selection import Splits, select_features
 from pagegenre.vectorizer import PageVectorizer
 
 PAPER_FEATURES = 2_492
@@ -104,3 +112,40 @@ def _learners(selected: NDArray[np.intp]) -> Iterator[tuple[str, Any, slice | ND
         yield f"decision tree{suffix}", tree, columns
         yield f"AdaBoost{suffix}", MultiLabelAdaBoost(selection=None, n_estimators=100), columns
     yield "random forest", RandomForestClassifier(50, random_state=0), everything
+
+
+def evaluate_folds(
+    given: Sequence[Example], *, count: int, by_site: bool, jobs: int, track: Track
+) -> list[Section]:
+    """A record counts as right if its likeliest genre is one of its own."""
+    examples = subsample(given, len(given), at_least=2 * count)
+    groups = [example.group for example in examples]
+    if not by_site:
+        folds = stratified_folds(strata(examples), count)
+    elif len(set(groups)) >= count:
+        folds = list(GroupKFold(count, shuffle=True, random_state=0).split(groups, groups=groups))
+    else:
+        raise UserError(f"{count} folds by site need records from {count} sites or more.")
+    results = Parallel(jobs, return_as="generator")(
+        delayed(_right_in_fold)(examples, fold) for fold in folds
+    )
+    right = list(track(results, total=count, description="Training on each fold"))
+    values = {
+        "accuracy": np.concatenate(right).mean(),
+        "standard deviation between folds": np.std([np.mean(fold) for fold in right], ddof=1),
+    }
+    grouping = " grouped by site" if by_site else ""
+    title = f"{len(examples):,} records, {count} folds{grouping}"
+    return [figures("folds", title, values, "Each fold's model is trained from scratch.")]
+
+
+def _right_in_fold(examples: list[Example], split: Split) -> list[bool]:
+    train_rows, test_rows = split
+    model = train_model([Instance.of(examples[row]) for row in train_rows], TrainingOptions()).model
+    tagger = Tagger(model, Path(), "unsaved")
+    return [_likeliest(tagger, examples[row]) in examples[row].genres for row in test_rows]
+
+
+def _likeliest(tagger: Tagger, example: Example) -> str:
+    scores = tagger.tag(example.record).scores
+    return max(scores, key=lambda genre: scores[genre])

@@ -40,14 +40,16 @@ Marks = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class _Texts:
+class _Profiles:
     """The profiles of texts, and their formats."""
 
     profiles: list[bytes]
     formats: NDArray[np.str_]
 
     @classmethod
-    def of(cls, labelled: Sequence[Labelled], tagger: Tagger, jobs: int, track: Track) -> "_Texts":
+    def of(
+        cls, labelled: Sequence[Labelled], tagger: Tagger, jobs: int, track: Track
+    ) -> "_Profiles":
         with Workers(tagger, jobs) as workers:
             made = workers.map(_profile, [record for record, _ in labelled])
             profiles = list(track(made, total=len(labelled), description="Reading"))
@@ -72,7 +74,7 @@ def evaluate_own_genres(
         if sum(it == name for _, it in library) < EXAMPLES or all(it != name for _, it in test):
             raise UserError(f"The format {name!r} needs {EXAMPLES} training texts and a test text.")
     tagger = Tagger.load()
-    saved, unseen = (_Texts.of(texts, tagger, jobs, track) for texts in (library, test))
+    saved, unseen = (_Profiles.of(texts, tagger, jobs, track) for texts in (library, test))
     rows = []
     for name in track(formats, total=len(formats), description="Answering"):
         users = [_User(saved, name, draw) for draw in range(draws)]
@@ -90,7 +92,7 @@ def evaluate_own_genres(
 class _User:
     """Someone who wants one format: they give examples at random, and answer truthfully."""
 
-    def __init__(self, saved: _Texts, format: str, draw: int) -> None:
+    def __init__(self, saved: _Profiles, format: str, draw: int) -> None:
         generator = np.random.default_rng(draw)
         self._saved = saved
         self._wanted = saved.formats == format

@@ -15,10 +15,9 @@ from sklearn.svm import SVC
 from genrebase.errors import UserError
 from genresift.evaluation.charts import Chart, line_chart
 from genresift.evaluation.learners import PAPER_FEATURES
-from genresift.evaluation.metrics import mcnemar
-from genresift.evaluation.report import Row, Section, figures
-from genresift.evaluation.samples import (
+from genresift.evaluation.metrics import (
     Split,
+    mcnemar,
     pages_of,
     sample_note,
     strata,
@@ -26,14 +25,13 @@ from genresift.evaluation.samples import (
     subsample,
     with_pages,
 )
+from genresift.evaluation.report import Row, Section, figures
 from genretagger.training.examples import Example
 from genretagger.training.progress import Track
 from pagegenre.page import Page
 from pagegenre.vectorizer import PageVectorizer
-from urlgenre.bayes import UrlBayes
-from urlgenre.counting import count_ngrams, most_common_ngrams
-from urlgenre.ngrams import LENGTHS
-from urlgenre.weights import estimate_weights
+from urlgenre.bayes import UrlBayes, count_ngrams, estimate_weights, most_common_ngrams
+from urlgenre.model import LENGTHS
 
 Strings = NDArray[Any]
 

@@ -77,7 +77,7 @@ class OwnGenre:
         return log_odds
 
 
-class Questions(NamedTuple):
+class Candidates(NamedTuple):
     """Pages to ask the user about, by their positions."""
 
     likeliest: list[int]
@@ -146,11 +146,11 @@ def _threshold(yes: _Doubles, no: _Doubles) -> float:
     return float(choices[np.argmin(loss + prior)])
 
 
-def choose_questions(log_odds: Floats) -> Questions:
+def choose_questions(log_odds: Floats) -> Candidates:
     """Of pages that nobody has judged, choose the likeliest, and those nearest the threshold."""
     likeliest = np.argsort(-log_odds, kind="stable")[:LIKELIEST].tolist()
     nearest = np.argsort(np.abs(log_odds), kind="stable")[: LIKELIEST + DOUBTFUL].tolist()
-    return Questions(likeliest, [page for page in nearest if page not in likeliest][:DOUBTFUL])
+    return Candidates(likeliest, [page for page in nearest if page not in likeliest][:DOUBTFUL])
 
 
 def own_scores(own: Sequence[OwnGenre], profiles: Sequence[bytes]) -> list[dict[str, float]]:

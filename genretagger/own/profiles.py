@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 
 from genretagger.evidence import Evidence
 from genretagger.model import Model
-from pagegenre.features.extract import page_features
 from pagegenre.page import Page
 
 if TYPE_CHECKING:
@@ -56,8 +55,8 @@ class Features(NamedTuple):
 def features_of(model: Model, evidence: Evidence) -> Features:
     assert model.encoder
     page = evidence.views["page"]
-    plain = Page(page.url, page.title, page.main_text, page.main_text)
-    row = model.vocabularies["page"].encode(page_features(plain))
+    plain = Page(evidence.url, page.title, page.main_text, page.main_text)
+    [row] = model.vocabularies["page"].encode([plain])
     return Features(
         row.columns, row.weights, model.encoder.vector(evidence.passage(["url", "text"]))
     )

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from genretagger.evidence import Evidence
-from genretagger.passage import cut_url, excerpt
+from genretagger.evidence import Evidence, cut_url, excerpt
 from genretagger.records import Record
 from genretagger.training.examples import Instance
 from pagegenre.page import Page
@@ -61,7 +60,8 @@ def _mentions(instances: Sequence[Instance], rng: random.Random) -> Iterator[Ins
         others = [each for each in english if genre not in each.genres and each.kind == "real"]
         for other in rng.sample(others, min(count, len(others))):
             noun, views = rng.choice(nouns), other.evidence.views
-            page = _mentioning(views.get("page") or views["result"], noun, nouns, rng)
+            shown = replace(views.get("page") or views["result"], url=other.evidence.url)
+            page = _mentioning(shown, noun, nouns, rng)
             record = Record(url=page.url, title=page.title, snippet=page.text[:1_000])
             yield replace(other, evidence=Evidence.of(record, page if "page" in views else None))
 

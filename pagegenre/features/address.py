@@ -1,11 +1,7 @@
 """Features of a URL's parts."""
 
 import re
-from collections import Counter
-from functools import lru_cache
-
-from pagegenre.features import words
-from pagegenre.features.groups import Features
+from typing import Any
 
 _MAX_URL_CHARS = 300
 _PARTS = re.compile(r"(?:[^/]*//)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
@@ -25,9 +21,7 @@ _STATIC_ENDINGS = (".html", ".htm", ".shtml", ".xhtml")
 _SCRIPT_ENDINGS = (".php", ".asp", ".aspx", ".jsp", ".cgi", ".pl", ".cfm", ".do")
 
 
-# Both views of a record have the same URL.
-@lru_cache(maxsize=1)
-def address_features(url: str) -> Features:
+def address_features(url: str) -> dict[str, Any]:
     match = _PARTS.match(url.lower()[:_MAX_URL_CHARS])
     assert match  # Every part is optional.
     full_host, path, query, fragment = match.groups("")
@@ -58,30 +52,26 @@ def address_features(url: str) -> Features:
     parts = [f"/{_DIGIT.sub('0', segment)}" for segment in segments]
     return {
         "address": measures,
-        "URL word": Counter(map(words.stem, _LETTERS.findall(host + rest))),
-        "URL part": Counter(parts + [host + part for part in parts[:1]]),
-        "URL gram": _grams(rest),
-        "host gram": _grams(_DIGIT.sub("0", f"^{host}/")),
-        "host part": Counter(host_parts),
-        "site name gram": _grams(f"^{_site_name(host)}$"),
-        "slug gram": _slug_grams(segments),
+        "URL word": _LETTERS.findall(host + rest),
+        "URL part": parts + [host + part for part in parts[:1]],
+        "URL gram": rest,
+        "host gram": _DIGIT.sub("0", f"^{host}/"),
+        "host part": host_parts,
+        "site name gram": f"^{_site_name(host)}$",
+        "slug gram": _slug(segments),
     }
 
 
-def _slug_grams(segments: list[str]) -> Counter[str]:
+def _slug(segments: list[str]) -> str:
     """Read the segments of several words, which are the author's. The rest is the software's."""
     by_segment = (_WORD.findall(segment.rpartition(".")[0] or segment) for segment in segments)
     slug = " ".join(word for found in by_segment if len(found) > 1 for word in found)
-    return _grams(f" {slug} ", (4, 5))
+    return f" {slug} "
 
 
 def _site_name(host: str) -> str:
     """Return the part of a host that its owner chose, without a blog host or a common ending."""
     return _DIGIT.sub("0", _NOT_THE_NAME.sub("", host, count=1))
-
-
-def _grams(text: str, lengths: tuple[int, ...] = (3, 4, 5)) -> Counter[str]:
-    return Counter([text[i : i + n] for n in lengths for i in range(len(text) - n + 1)])
 
 
 def _document_type(path: str) -> str:

@@ -1,10 +1,10 @@
-"""Features of a page's elements, which mean the same in any language."""
+"""Features of a page's elements, and of the wording that they point out."""
 
 import re
 from collections import Counter
+from typing import Any
 
-from pagegenre.features import words
-from pagegenre.features.groups import Features
+from pagegenre.features.words import stems, words
 from pagegenre.page import Markup, Page
 
 _MAX_NAME_CHARS = 20_000
@@ -23,18 +23,29 @@ _TAG_CLASSES = {
 }
 
 
-def markup_features(page: Page, markup: Markup) -> Features:
+def markup_features(page: Page, markup: Markup) -> dict[str, Any]:
     names = " ".join(sorted(markup.names))[:_MAX_NAME_CHARS]
+    main_lines = set(page.main_text.split("\n"))
+    other_lines = [line for line in page.text.split("\n") if line not in main_lines]
+    labels = stems(words(" ".join(markup.field_labels)))
     return {
         "layout": _tree_measures(markup)
         | _link_measures(page, markup)
         | _text_shares(page, markup),
-        "tag": markup.tags,
-        "class name": Counter(map(str.lower, _NAME_PART.findall(names))),
-        "declared": dict.fromkeys(_declarations(markup), 1),
-        "form field": markup.field_types + Counter(words.stems(" ".join(markup.field_labels))),
+        "tag": list(markup.tags.elements()),
+        "class name": " ".join(_NAME_PART.findall(names)).lower().split(),
+        "declared": set(_declarations(markup)),
+        "form field": [*markup.field_types.elements(), *labels],
         "link target": _link_target_words(markup.link_targets),
+        "heading": _first_words(markup.headings, 1_500),
+        "description": _first_words([markup.description, markup.metadata.get("keywords", "")], 600),
+        "link text": _first_words(markup.link_texts, 4_000),
+        "surroundings": _first_words(other_lines, 5_000),
     }
+
+
+def _first_words(texts: list[str], max_chars: int) -> list[str]:
+    return words(" ".join(texts)[:max_chars])
 
 
 def _tree_measures(markup: Markup) -> dict[str, float]:
@@ -42,7 +53,7 @@ def _tree_measures(markup: Markup) -> dict[str, float]:
     elements = sum(widths)
     return {
         **{
-            name: sum(markup.tags[tag] for tag in tags.split()) / elements
+            name: sum(markup.tags.get(tag, 0) for tag in tags.split()) / elements
             for name, tags in _TAG_CLASSES.items()
         },
         "elements": elements,
@@ -95,9 +106,9 @@ def _declarations(markup: Markup) -> list[str]:
     declared = [f"schema {name.lower()}" for name in markup.schema_types]
     declared += [f"meta {name}" for name in markup.metadata]
     for name in ("og:type", "generator", "robots", "twitter:card"):
-        declared += [f"{name} {word}" for word in words.words(markup.metadata.get(name, ""))[:1]]
+        declared += [f"{name} {word}" for word in words(markup.metadata.get(name, ""))[:1]]
     return declared
 
 
-def _link_target_words(targets: list[str]) -> Counter[str]:
-    return Counter(_PATH_WORD.findall(" ".join(target[:150] for target in targets).lower()))
+def _link_target_words(targets: list[str]) -> list[str]:
+    return _PATH_WORD.findall(" ".join(target[:150] for target in targets).lower())

@@ -1,33 +1,32 @@
-"""Features of running text: vocabulary, grammar and the shape of its lines."""
+"""Features of a text's style, and of the shape of its sentences and lines."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import compress
-from statistics import fmean
+from itertools import pairwise
+from typing import Any
 
-import numpy as np
-
-from pagegenre.features import words
-from pagegenre.features.groups import Features
-from pagegenre.features.tokens import Tokens
-from pagegenre.features.wordlists import CLASSES_OF_WORD, FUNCTION_WORDS, IMPERATIVES
+from pagegenre.features.wordlists import IMPERATIVES, WORD_CLASSES
 
 # Genre shows early: reading further costs time and adds no accuracy.
-_SAMPLE_CHARS = 8_000
-_OPENING_CHARS = 500
+SAMPLE_CHARS = 8_000
 
-_SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?]+(?=[\"'”’)]*(?:\s|$))|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"""\S(?:[^.!?\n]++|[.!?]++(?!["'”’)]*+(?:\s|$)))*+[.!?]*""")
+_SENTENCE_TYPES = {".": "declarative", "?": "interrogative", "!": "exclamatory"}
+_SHARES_OF_WORDS = ("persons", "function words", "word length", "long words", *WORD_CLASSES)
+# Several patterns that each start with a literal scan a text sooner than one that does not.
 _PATTERNS = {
-    "prices": re.compile(r"[$£€¥₹] ?\d"),
-    "years": re.compile(r"(?:19|20)\d\d\b"),
-    "times of day": re.compile(r":\d\d\b"),
-    "citations": re.compile(r"\[\d{1,3}\]|et al|doi"),
-    "quoted speech": re.compile(r"[,.!?][\"”’]"),
+    name: list(map(re.compile, patterns))
+    for name, patterns in {
+        "prices": [rf"{sign} ?\d" for sign in (r"\$", *"£€¥₹")],
+        "years": [r"19\d\d\b", r"20\d\d\b"],
+        "times of day": [r":\d\d\b"],
+        "citations": [r"\[\d{1,3}\]", "et al", "doi"],
+        "quoted speech": [f"{mark}(?<=[,.!?].)" for mark in '"”’'],
+    }.items()
 }
 _LINE_PATTERNS = {
     "numbered lines": re.compile(r"\d{1,2}[.)]\s"),
-    "numbered steps": re.compile(r"(?i)\W*(?:\d+\.\s*)?step\s*\d"),
+    "numbered steps": re.compile(r"\W*(?:\d+\.\s*)?(?i:step)\s*\d"),
     "dialogue lines": re.compile(r"[\"“‘']\w"),
     "speaker lines": re.compile(r"[A-Z][\w ]{0,20}:\s"),
     "question and answer lines": re.compile(r"\W*[QA]\d*[:.]"),
@@ -35,85 +34,60 @@ _LINE_PATTERNS = {
     "quoted replies": re.compile(r">"),
     "quantity lines": re.compile(r"\W*[\d½¼¾⅓][\d/ ]*\s?[a-z]"),
 }
+_ANY_LINE_PATTERN = re.compile("|".join(rule.pattern for rule in _LINE_PATTERNS.values()))
 
 
-def text_features(text: str) -> Features:
-    sample = text[:_SAMPLE_CHARS]
-    tokens = Tokens.of(sample)
-    word_counts, tags = _count(tokens.words), tokens.tags
-    function_words = {word: word_counts[word] for word in word_counts.keys() & FUNCTION_WORDS}
-    marks = _count(tokens.marks)
+def text_features(text: str, tally: dict[str, int]) -> dict[str, Any]:
+    """`tally` is that of the tokens in the text's first `SAMPLE_CHARS`."""
+    sample = text[:SAMPLE_CHARS]
     lines = list(map(str.strip, sample.split("\n")))
     sentences = _SENTENCE.findall(sample)
-    word_count = word_counts.total()
+    alphabetical = tally["lower-case"] + tally["capitalised"] + tally["upper-case"]
+    word_count = alphabetical + tally["number"]
     style = {
         "text length": len(text),
-        **_token_measures(sample, Counter(tokens.kinds), marks),
-        **_word_measures(sample, word_counts, sum(function_words.values())),
-        "persons": _count_persons(tokens) / max(word_count, 1),
+        **_token_measures(sample, tally, alphabetical),
+        **_word_measures(sample, tally, max(word_count, 1)),
         **_sentence_measures(sentences, word_count),
         **_line_measures(list(filter(None, lines))),
         **_verse_measures(lines),
     }
     return {
         "style": style,
-        "function word": function_words,
-        "word": _count(tokens.content_stems),
-        "word pair": Counter(words.pairs(tokens.stems)),
-        "punctuation": marks,
-        "POS": {tag: count for tag, count in Counter(tags).items() if tag[0].isalpha()},
-        "POS trigram": Counter(map(" ".join, zip(tags, tags[1:], tags[2:], strict=False))),
-        "opening": Counter(words.stems(sample[:_OPENING_CHARS])),
-        "sentence start": Counter([sentence[:20].split()[0].lower() for sentence in sentences]),
-        "line shape": Counter(_line_shapes(lines)),
+        "sentence start": [sentence[:20].split()[0].lower() for sentence in sentences],
+        "line shape": _line_shapes(lines),
     }
 
 
-def _count(column: Iterable[str]) -> Counter[str]:
-    return Counter(filter(None, column))
-
-
-def _token_measures(sample: str, kinds: Counter[str], marks: Counter[str]) -> dict[str, float]:
-    alphabetical = kinds["lower-case"] + kinds["capitalised"] + kinds["upper-case"]
+def _token_measures(sample: str, tally: dict[str, int], alphabetical: int) -> dict[str, float]:
     counts = {
         # With a letter at each end, every run of spaces stands between two pieces.
         "separating tokens": len(f"a{sample}a".split()) - 1,
         "alphabetical tokens": alphabetical,
-        "numerical tokens": kinds["number"],
-        "symbolic tokens": kinds["mark"],
+        "numerical tokens": tally["number"],
+        "symbolic tokens": tally["mark"],
     }
     total = max(sum(counts.values()), 1)
-    counts["special characters"] = sum(marks.get(mark, 0) for mark in "@#$%^&*+=<>{}|\\~")
+    counts["special characters"] = tally["special characters"]
     return {name: count / total for name, count in counts.items()} | {
-        f"{case} words": kinds[case] / max(alphabetical, 1)
+        f"{case} words": tally[case] / max(alphabetical, 1)
         for case in ("upper-case", "capitalised")
     }
 
 
-def _word_measures(sample: str, counts: Counter[str], function_words: int) -> dict[str, float]:
-    found = Counter({name: len(pattern.findall(sample)) for name, pattern in _PATTERNS.items()})
-    for word in counts.keys() & CLASSES_OF_WORD.keys():
-        for name in CLASSES_OF_WORD[word]:
-            found[name] += counts[word]
-    lengths = np.fromiter(map(len, counts), int, len(counts))
-    frequencies = np.fromiter(counts.values(), int, len(counts))
-    found["function words"] = function_words
-    found["word length"] = int(lengths @ frequencies)
-    found["long words"] = int((lengths > 8) @ frequencies)
-    total = max(counts.total(), 1)
-    return {name: count / total for name, count in found.items()} | {
-        "vocabulary richness": len(counts) / total**0.8
+def _word_measures(sample: str, tally: dict[str, int], total: int) -> dict[str, float]:
+    return {
+        **{
+            name: sum([len(rule.findall(sample)) for rule in rules]) / total
+            for name, rules in _PATTERNS.items()
+        },
+        **{name: tally[name] / total for name in _SHARES_OF_WORDS},
+        "vocabulary richness": tally["distinct words"] / total**0.8,
     }
 
 
-def _count_persons(tokens: Tokens) -> int:
-    """Count capitalised names that follow a title or another name."""
-    return sum(compress(tokens.leads_to_name, map("NNP".__eq__, tokens.tags[1:])))
-
-
 def _sentence_measures(sentences: list[str], word_count: int) -> dict[str, float]:
-    types = {".": "declarative", "?": "interrogative", "!": "exclamatory"}
-    found = Counter(f"{types.get(sentence[-1], 'other')} sentences" for sentence in sentences)
+    found = Counter([f"{_SENTENCE_TYPES.get(each[-1], 'other')} sentences" for each in sentences])
     found["imperative sentences"] = sum(
         sentence.lstrip("•0123456789.) ").partition(" ")[0].lower() in IMPERATIVES
         for sentence in sentences
@@ -128,7 +102,12 @@ def _line_measures(lines: list[str]) -> dict[str, float]:
     if not lines:
         return {}
     lengths = sorted(map(len, lines))
-    found = {name: sum(map(bool, map(rule.match, lines))) for name, rule in _LINE_PATTERNS.items()}
+    found = Counter(
+        name
+        for line in filter(_ANY_LINE_PATTERN.match, lines)
+        for name, rule in _LINE_PATTERNS.items()
+        if rule.match(line)
+    )
     found["question lines"] = sum(line.endswith("?") for line in lines)
     found["repeated lines"] = len(lines) - len(set(lines))
     return {
@@ -162,7 +141,7 @@ def _verse_measures(lines: list[str]) -> dict[str, float]:
         "stanza length": len(verse) / (stanza_breaks + 1),
         "rhyming lines": rhymes / len(verse),
         "run-on lines": sum(line[-1] not in ".?!:" for line in verse) / len(verse),
-        "verse line length": fmean(map(len, verse)),
+        "verse line length": sum(map(len, verse)) / len(verse),
     }
 
 
@@ -180,7 +159,7 @@ def _line_shapes(lines: list[str]) -> list[str]:
         f"{_kind(line[0])}{len(line).bit_length()}{_kind(line[-1])}" if line else "_"
         for line in lines
     ]
-    return shapes + words.pairs(shapes)
+    return shapes + list(map(" ".join, pairwise(shapes)))
 
 
 def _kind(character: str) -> str:

@@ -19,7 +19,6 @@ from genretagger.own.profiles import (
     profile_of,
     save_background,
 )
-from genretagger.passage import Passage
 from genretagger.records import Record
 from tests.changelogs import EXAMPLES, UNJUDGED, UNSAVED, as_result
 
@@ -39,17 +38,7 @@ def changelog(profile):
 
 
 def test_the_backgrounds_are_those_of_the_shipped_model(tagger):
-    assert load_background().model_id == tagger.model_id, "run `make backgrounds`"
-
-
-def test_the_encoders_vector_is_what_its_log_odds_are_made_of(tagger):
-    encoder = tagger.model.encoder
-    passages = [Passage("", "", "", f"{number} notes") for number in range(450)]
-    vectors = np.array([[*encoder.vector(passage), 1] for passage in passages], np.float64)
-    log_odds = np.array(encoder.scores(passages))
-    weights, *_ = np.linalg.lstsq(vectors, log_odds)
-    assert vectors.shape[1] == encoder.pieces.vectors.shape[1] + 1 < len(passages)
-    assert vectors @ weights == pytest.approx(log_odds, abs=1e-3)
+    assert load_background().model_id == tagger.model_id, "run `make background`"
 
 
 def test_examples_alone_are_enough_to_tell_a_genre_from_other_pages(tagger, changelog):

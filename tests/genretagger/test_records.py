@@ -59,3 +59,10 @@ def test_any_json_is_refused_or_round_trips(value):
         return
     written = {k: list(v) if isinstance(v, tuple) else v for k, v in record.to_json().items()}
     assert Record.from_json(written) == record
+
+
+def test_a_record_whose_html_has_no_text_is_read_by_its_text():
+    shell = "<title>Tide</title><div id=app></div><script>start()</script>"
+    page = Record(html=shell, text="The tide came in.").parse()
+    assert (page.title, page.main_text) == ("Tide", "The tide came in.")
+    assert Record(html="<p>Ebb", text="Flow").parse().text == "Ebb"

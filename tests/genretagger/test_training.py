@@ -10,18 +10,16 @@ import pytest
 from genrebase.errors import ModelError
 from genretagger import modelfile
 from genretagger.evidence import Evidence
+from genretagger.model import Stacker
 from genretagger.modelfile import load_model, save_model
 from genretagger.records import Record
-from genretagger.stacker import Stacker
 from genretagger.tagger import Tagger
-from genretagger.training.checkpoints import Checkpoints
-from genretagger.training.examples import Example, Instance
-from genretagger.training.folds import assign_folds, regrouped
-from genretagger.training.likelihood import compatible_sets
-from genretagger.training.plans import VoterPlan
-from genretagger.training.thresholds import best_f1_thresholds, probability_thresholds
-from genretagger.training.train import Settings, train_model
+from genretagger.training.examples import Example, Instance, assign_folds, regrouped
+from genretagger.training.progress import Checkpoints
+from genretagger.training.stackers import compatible_sets, probability_thresholds
+from genretagger.training.train import TrainingOptions, train_model
 from genretagger.training.variations import variations
+from genretagger.training.voters import VoterPlan, best_f1_thresholds
 from tests.corpora import COMMON, WORDS, only, page, pages
 
 
@@ -35,7 +33,7 @@ def instances(records, group=None):
 
 
 def trained(records, path, **options):
-    save_model(train_model(instances(records, **options), Settings()), path)
+    save_model(train_model(instances(records, **options), TrainingOptions()).model, path)
     return Tagger.load(path)
 
 
@@ -75,7 +73,29 @@ def test_urls_alone_train_a_model(tmp_path):
     taggings = [tagger.tag(Record.from_json(record)) for record in NEW]
     assert [tagging.genres for tagging in taggings] == TRUTH
     assert [tagging.votes for tagging in taggings] == [{"adaboost": None, "lib": g} for g in TRUTH]
-    assert tagger.tag(Record(text="No address.")).genres == []
+
+
+def test_one_label_for_each_record_gives_exactly_one_and_else_none_may_be_given(own, tmp_path):
+    mixed = Record(text=f"{WORDS['letters']} {WORDS['minutes']}")
+    assert [len(own.tag(it).genres) for it in (mixed, Record(text="x"))] == [1, 1]
+    both = page("letters", 99) | {"genres": ["letters", "minutes"]}
+    assert trained([*pages(4), both], tmp_path / "m.model").tag(Record(text="x")).genres == []
+
+
+def test_held_out_genres_come_from_voters_that_never_saw_the_record():
+    records = pages()
+    _, labels, held_out = train_model(instances(records), TrainingOptions())
+    assert labels.shape == (len(records), 3)
+    assert (held_out == labels).all()
+    rng = random.Random(0)
+    shuffled = [record | {"genres": [rng.choice([*WORDS])]} for record in records]
+    _, labels, held_out = train_model(instances(shuffled), TrainingOptions())
+    assert (held_out == labels).all(axis=1).mean() < 0.7
+
+
+def test_a_saved_model_is_mapped_from_its_file(own):
+    weights = own.model.voters["text svm"].weights
+    assert (weights.flags.owndata, weights.flags.writeable, weights.ctypes.data % 64) == (0, 0, 0)
 
 
 def test_plain_texts_from_one_site_train_a_model(tmp_path):
@@ -123,10 +143,10 @@ def test_partial_labels_allow_the_sets_between_the_sure_and_the_possible():
 
 
 def test_finished_voters_are_resumed_only_for_the_same_records(tmp_path, monkeypatch):
-    settings = Settings(checkpoints=Checkpoints(tmp_path))
-    first = train_model(instances(pages(4)), settings)
+    settings = TrainingOptions(checkpoints=Checkpoints(tmp_path))
+    first = train_model(instances(pages(4)), settings).model
     monkeypatch.setattr(VoterPlan, "fit", lambda *_: pytest.fail("fitted again"))
-    again = train_model(instances(pages(4)), settings)
+    again = train_model(instances(pages(4)), settings).model
     assert (again.stackers[0].weights == first.stackers[0].weights).all()
     with pytest.raises(pytest.fail.Exception):
         train_model(instances(pages(4, start=1)), settings)
@@ -171,7 +191,13 @@ def test_genres_that_never_share_a_page_compete():
     assert stacker.probabilities(np.log([[3, 6, 4]])) == pytest.approx([0.3, 0.6, 0.8])
 
 
-@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-999], lambda b: b[:99] + b[999:]])
+def flipped(content):
+    return content[:300] + bytes([content[300] ^ 1]) + content[301:]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-999], lambda b: b[:99] + b[999:], flipped]
+)
 def test_a_damaged_model_is_named(own, tmp_path, damage):
     (path := tmp_path / "damaged.model").write_bytes(damage(own.path.read_bytes()))
     with pytest.raises(ModelError, match=r"damaged\.model"):
@@ -187,9 +213,10 @@ def test_a_model_of_another_format_is_refused(own, tmp_path, monkeypatch, number
         load_model(tmp_path / "other.model")
 
 
-def test_a_model_of_format_1_gives_the_tags_that_it_always_did():
-    """The model and its answers were written by version 0.1.0."""
-    path = Path(__file__).with_name("format-1.model")
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_model_of_an_earlier_format_gives_the_tags_that_it_always_did(number):
+    """Each model and its answers were written by the release of that format."""
+    path = Path(__file__).with_name(f"format-{number}.model")
     tagger = Tagger.load(path)
     for then in map(json.loads, path.with_suffix(".jsonl").read_bytes().splitlines()):
         now = tagger.tag(Record.from_json(then["record"]))
@@ -205,4 +232,4 @@ def test_a_pickle_in_a_model_is_refused(tmp_path):
             np.save(member, np.array([print], dtype=object))
     with pytest.raises(ModelError) as refusal:
         load_model(path)
-    assert "allow_pickle" in str(refusal.value.__cause__)
+    assert "OBJECT array" in str(refusal.value.__cause__)

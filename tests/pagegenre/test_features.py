@@ -1,15 +1,14 @@
+from collections import Counter, defaultdict
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagegenre.features import words
-from pagegenre.features.address import address_features
-from pagegenre.features.extract import page_features
-from pagegenre.features.groups import GROUPS
-from pagegenre.language import is_english
-from pagegenre.learning.vocabulary import Vocabulary
+from pagegenre.features.groups import GROUPS, extract
+from pagegenre.features.words import is_english
 from pagegenre.page import parse_html, parse_text
+from pagegenre.vocabulary import Vocabulary
 
 VERSE = """The kettle hums beside the door,
 the cat has found the light,
@@ -24,12 +23,32 @@ PAGE = """<title>Shop</title><meta property="og:type" content="product">
 <input type="password" name="secret" value="typed"><input type="hidden" name="token"></div>"""
 
 
+def page_features(page):
+    features = defaultdict(Counter)
+    for name, terms in extract([page]):
+        for place in range(len(terms.rows)):
+            amount = 1 if terms.amounts is None else float(terms.amounts[place])
+            features[name][terms.spell(place)] += amount
+    return features
+
+
+def address_features(url):
+    return page_features(parse_text("", url=url))
+
+
+def learnt(*sites):
+    pages = [parse_text(text) for site in sites for text in site]
+    return Vocabulary.learn(pages, np.arange(len(sites)).repeat(list(map(len, sites))), ["word"])
+
+
 def style(text):
     return page_features(parse_text(text))["style"]
 
 
 def test_a_whole_page_has_every_group():
-    page = parse_html(f"<title>東京の</title>{PAGE}", url="https://a.example/")
+    head = "<title>東京の news</title><meta name=description content=News>"
+    body = f"<nav><a href=/news>News</a></nav><main><h2>News</h2><p>{VERSE * 2}</main>"
+    page = parse_html(f"{head}{body}<footer>{PAGE}</footer>", url="https://a.example/the-news")
     assert page_features(page).keys() == GROUPS.keys()
     assert page_features(page)["character pair"] == {"東京": 1, "京の": 1}
 
@@ -74,7 +93,9 @@ def test_sentence_types_and_lengths():
 
 def test_dates_places_persons_and_prices():
     measures = style("On Monday Dr Watson paid $5 in London for it")
-    assert [measures[name] for name in ("dates", "places", "persons", "prices")] == [0.1] * 4
+    assert [measures[name] for name in ("dates", "places", "persons", "prices")] == pytest.approx(
+        [0.1] * 4
+    )
 
 
 def test_verse_is_told_from_a_menu_and_from_prose():
@@ -137,32 +158,28 @@ def test_language(text, english):
 
 
 def test_shares_are_over_the_group_and_unknown_terms_are_dropped():
-    vocabulary = Vocabulary.learn([[{"word": {"cat": 1, "dog": 1}}]])
-    row = vocabulary.encode({"word": {"dog": 3, "cat": 1, "emu": 5}})
-    assert [vocabulary.describe(column) for column in row.columns] == [
-        ("word", "cat"),
-        ("word", "dog"),
-    ]
-    assert row.shares.tolist() == [0.25, 0.75]
-    assert (row.weights**2).sum() == pytest.approx(GROUPS["word"].weight)
+    vocabulary, page = learnt(["cat dog"]), parse_text("dog emu dog cat emu dog")
+    [vector], terms = vocabulary.encode([page]), vocabulary.describe(page)
+    shares = {terms[it]: share for it, share in zip(vector.columns, vector.shares, strict=True)}
+    assert shares == {("word", "cat"): 0.25, ("word", "dog"): 0.75}
+    assert (vector.weights**2).sum() == pytest.approx(GROUPS["word"].weight)
 
 
 def test_one_site_cannot_put_its_own_words_in_the_vocabulary():
-    sites = [[{"word": {"common": 1}}]] * 300 + [[{"word": {"house": 1}}] * 50]
-    assert Vocabulary.learn(sites).terms.lists["word"] == '["common"]'
+    vocabulary = learnt(*[["common"]] * 300, ["house"] * 50)
+    assert [*vocabulary.describe(parse_text("common house")).values()] == [("word", "common")]
 
 
-@given(st.text(), st.text())
-def test_any_text_and_address_encode_to_finite_values(text, url):
-    features = page_features(parse_text(text, url=url, title=text))
-    row = Vocabulary.learn([[features], [{"style": {"lines": 0}}]]).encode(features)
-    assert np.isfinite(row.shares).all()
-    assert np.isfinite(row.weights).all()
+@given(st.lists(st.tuples(st.text(), st.text() | st.text("ab 東京.\n1")), min_size=1, max_size=4))
+def test_any_page_encodes_to_finite_values_and_alike_in_any_batch(given_pages):
+    pages = [parse_text(text, url=url, title=text[::-1]) for url, text in given_pages]
+    vocabulary = Vocabulary.learn(pages, np.arange(len(pages)))
+    for page, vector in zip(pages, vocabulary.encode(pages), strict=True):
+        assert np.isfinite([vector.shares, vector.weights]).all()
+        assert np.array_equal(vocabulary.encode([page])[0], vector)
 
 
-def test_remembered_words_are_bounded_and_stay_right(monkeypatch):
-    monkeypatch.setattr(words, "_MAX_REMEMBERED", 2)
-    asked = []
-    upper = words.remembered(lambda word: asked.append(word) or word.upper())
-    assert "".join(map(upper, "aabaca")) == "AABACA"
-    assert asked == list("abca")
+def test_features_stay_right_past_more_words_than_are_remembered():
+    before = style(VERSE)
+    extract([parse_text(" ".join(f"w{n}x{m}" for m in range(850))) for n in range(100)])
+    assert style(VERSE) == before

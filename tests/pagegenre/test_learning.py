@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from pagegenre.adaboost import MultiLabelAdaBoost
-from pagegenre.learning.binning import Splits
-from pagegenre.learning.cascade import OpenSetCascade
-from pagegenre.learning.selection import best_first, select_features, symmetrical_uncertainty
+from pagegenre.adaboost import MultiLabelAdaBoost, OpenSetCascade
+from pagegenre.selection import Splits, best_first, select_features, symmetrical_uncertainty
 
 
 def random_data(seed, rows=200, columns=6):

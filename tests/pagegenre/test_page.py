@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagegenre.features.extract import page_features
+from pagegenre.features.groups import extract
 from pagegenre.page import MAX_PAGE_CHARS, PageLimitError, parse_html, parse_text
 
 PROSE = "The tide came in slowly over the flats, and the birds moved up the shore ahead of it. " * 3
@@ -86,7 +86,7 @@ SOUP = st.lists(
 
 @given(SOUP)
 def test_any_tag_soup_parses(soup):
-    assert page_features(parse_html(soup))["layout"]["elements"] >= 3
+    assert {"layout", "tag"} <= dict(extract([parse_html(soup)])).keys()
 
 
 def test_a_declarative_shadow_root_is_read_and_another_template_is_not():

@@ -5,11 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urlgenre.bayes import UrlBayes
-from urlgenre.counting import most_common_ngrams
-from urlgenre.model import NgramModel
-from urlgenre.ngrams import normalise
-from urlgenre.weights import PAPER_WEIGHTS, estimate_weights
+from urlgenre.bayes import PAPER_WEIGHTS, UrlBayes, estimate_weights, most_common_ngrams
+from urlgenre.model import NgramModel, normalise
 
 FREQUENCIES = {"abcd": (0.4, 0.1), "abc": (0.2, 0.1), "bc": (0.3, 0.2), "de": (0.1, 0.6)}
 PRIORS = np.array([0.25, 0.75])

@@ -1,4 +1,4 @@
-"""What the page learners share: one yes-or-no classifier per genre, on one label or several."""
+"""One yes-or-no classifier per genre, on one label or several, and the linear SVM that is one."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Self
@@ -7,8 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import expit, log_expit, softmax
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+# The logistic curve that fits an SVM's margins has a slope of about this.
+_LOG_ODDS_PER_MARGIN = 4.0
 
 
 class PerGenreClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -54,3 +59,35 @@ class PerGenreClassifier(ClassifierMixin, BaseEstimator, ABC):
             self, X, reset=reset, accept_sparse="csr", dtype=np.float32, ensure_non_negative=True
         )
         return sparse.csr_array(checked)
+
+
+class MultiLabelSvm(PerGenreClassifier):
+    """`C` is the cost of a violated margin. `coef_` has a column of weights for each genre."""
+
+    def __init__(self, *, C: float = 0.1, random_state: int = 0) -> None:
+        self.C = C
+        self.random_state = random_state
+
+    def _fit(self, X: sparse.csr_array, membership: NDArray[np.bool_]) -> None:
+        known = np.ones_like(membership)
+        self.coef_, self.intercept_ = fit_svms(X, membership, known, self.C, self.random_state)
+
+    def _log_odds(self, X: sparse.csr_array) -> NDArray[np.float64]:
+        return X @ self.coef_ + self.intercept_
+
+
+def fit_svms(
+    X: sparse.csr_array, labels: NDArray[np.bool_], known: NDArray[np.bool_], cost: float, seed: int
+) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+    """Return weights and intercepts for log-odds. Each genre learns from its `known` labels."""
+    X = X.astype(np.float64)
+    X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
+    svm = LinearSVC(C=cost, dual=True, tol=0.05, random_state=seed)
+    weights = np.zeros((X.shape[1], labels.shape[1]), dtype=np.float32)
+    # A genre that no example has, or that all have, keeps a constant score.
+    intercepts = np.where(labels.all(axis=0), 1.0, -1.0)
+    for genre in np.flatnonzero(labels.any(axis=0) & (known & ~labels).any(axis=0)):
+        with config_context(assume_finite=True):
+            svm.fit(X, labels[:, genre], sample_weight=known[:, genre].astype(float))
+        weights[:, genre], intercepts[genre] = svm.coef_[0], svm.intercept_[0]
+    return weights * np.float32(_LOG_ODDS_PER_MARGIN), intercepts * _LOG_ODDS_PER_MARGIN

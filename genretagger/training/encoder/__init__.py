@@ -1,1 +1,0 @@
-"""Fine-tunes the encoder. Only this room needs the `train` extra."""

@@ -1,1 +1,0 @@
-"""The learners' workings: from named features to matrices, splits, trees and weights."""
