@@ -10,7 +10,7 @@ _LIBRARIES = {
     "dask": ("distributed",),
     "mcp": ("mcp",),
     "parquet": ("pyarrow",),
-    "train": ("torch", "onnx", "safetensors"),
+    "train": ("torch", "onnx", "safetensors", "huggingface_hub"),
 }
 
 

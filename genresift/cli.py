@@ -14,12 +14,11 @@ from genresift.commands.classify import classify
 from genresift.commands.evaluate import evaluate
 from genresift.commands.export import export
 from genresift.commands.genres import corrections, genres
-from genresift.commands.label import label
 from genresift.commands.library import reindex, remove, stats
 from genresift.commands.search import search
 from genresift.commands.serve import mcp, serve
 from genresift.commands.setup import autostart, extension, setup
-from genresift.commands.train import train
+from genresift.commands.train import label, train
 from genresift.terminal import printable
 
 _SECTIONS: dict[str, list[click.Command]] = {
