@@ -13,7 +13,6 @@ from index.store.database import Database
 
 BUILT_IN = (
     Lens("Discussions", show=("community",), hide=("social", "video")),
-    Lens("Personal web", show=("personal",), hide=("commercial", "shopping")),
     Lens("Research", show=("scientific",)),
     Lens("No selling", hide=("commercial", "shopping")),
     Lens("No listicles", hide=("listicle",)),

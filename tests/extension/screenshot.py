@@ -19,7 +19,7 @@ RECIPE_ADDRESS = "https://smalloven.example/recipes/leek-soup"
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        view = {"viewport": {"width": 1280, "height": 800}}
+        view = {"viewport": {"width": 1280, "height": 890}}
         with (
             closing(FakeWeb(folder)) as web,
             running_server(folder / "data") as server,

@@ -30,6 +30,22 @@ def test_a_lens_is_one_click_and_holds_in_its_tab(chromium, search):
     eventually(tab.visible, [2])
 
 
+def test_the_lenses_against_listicles_videos_and_social_networks(server, search):
+    genres = ["listicle", "video content-delivery", "social community", "reference informative"]
+    results = [Result(f"https://new.example/{n}", "Rain", "It falls.") for n in range(4)]
+    for result, names in zip(results, genres, strict=True):
+        server.correct(names.split(), url=result.url)
+    tab = search([*results, RESULTS[2]])
+    assert not tab.names("button", "Informative") + tab.names("button", "Downloads and media")
+    for lens, kept in {
+        "No listicles": [1, 2, 3, 4],
+        "No video or social": [0, 3, 4],
+        "Discussions": [4],
+    }.items():
+        tab.click("button", lens)
+        eventually(tab.visible, kept)
+
+
 def test_what_a_lens_hides_differs_from_what_is_hidden_for_good(search):
     tab = search()
     tab.click("button", "Always hide Blog")
