@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 from genrebase.addresses import as_url
 from genrebase.errors import RecordError, TooLargeError
 from pagefiles import streams
+from pagefiles.fields import Row
 from pagefiles.jsonfile import json_text, json_value
 from pagefiles.streams import MAX_LINE_CHARS, UNDECODED, Skipped
 
@@ -38,14 +39,6 @@ _BACKSLASHES = (
 
 # A cell may hold a whole page. `CsvFile` keeps a limit on the row.
 csv.field_size_limit(2 * MAX_LINE_CHARS)
-
-
-class CsvRow(NamedTuple):
-    """A row's cells under their headings. With a `fault`, they may be cut in the wrong places."""
-
-    line: int
-    cells: dict[str, str]
-    fault: str | None
 
 
 class _RawRow(NamedTuple):
@@ -90,8 +83,11 @@ class CsvFile:
             self.names = [known.get(it, f"column_{n}") for n, it in enumerate(self.names, 1)]
             self.url_column, self.title_column = "url", self.title_column and "title"
 
-    def rows(self) -> Iterator[CsvRow | Skipped]:
-        """Account for every line but the header. Raises `RecordError` if the file gives out."""
+    def rows(self) -> Iterator[Row | Skipped]:
+        """Account for every line but the header. Raises `RecordError` if the file gives out.
+
+        The cells of a row with an error may be cut in the wrong places.
+        """
         names, width, first = self.names, len(self.names), self._first
         for number, cells, fault in self._lines(self._delimiter):
             if number == first.number and self.has_header:
@@ -103,7 +99,8 @@ class CsvFile:
                 if width > 1:
                     fault = fault or f"The row has {len(cells)} cells, and the header {width}."
                 cells = [*cells[: width - 1], self._delimiter.join(cells[width - 1 :])]
-            yield CsvRow(number, dict(zip(names, cells or [""], strict=False)), fault)
+            named = dict(zip(names, cells or [""], strict=False))
+            yield Row(f"{self._name}:{number}", named, error=fault, size=sum(map(len, cells)))
 
     def _reason_to_skip(self, number: int, cells: list[str]) -> str | None:
         if number < self._first.number or not self.names:

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Any
@@ -23,19 +23,25 @@ _MIN_PROSE_CHARS = 300
 _MAX_DEPTH = 4
 _MAX_UNREAD = 10
 
+NO_RECORD = Record()
+
 
 @dataclass(slots=True)
 class Row:
     """A row's cells, and the record that is tagged for it unless it has an `error`.
 
-    `size` is about how many bytes it holds.
+    `size` is about how many bytes its cells hold, where the reader knows.
     """
 
     origin: str
     cells: Mapping[str, Any]
-    record: Record = field(default_factory=Record)
+    record: Record = NO_RECORD
     error: str | None = None
     size: int = 0
+
+    @property
+    def characters(self) -> int:
+        return len(self.record.html or self.record.text or "")
 
     @property
     def is_empty(self) -> bool:
@@ -76,7 +82,7 @@ class Fields:
             record = Record(**values)
         except RecordError as error:
             return Row(origin, cells, Record(id=values.get("id")), str(error), size)
-        return Row(origin, cells, record, None, size or len(record.html or record.text or ""))
+        return Row(origin, cells, record, None, size)
 
     def unread(self, row: Row, known: set[str]) -> list[str]:
         """Name the columns of long text in a row that is tagged without any, but each only once."""

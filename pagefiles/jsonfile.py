@@ -7,12 +7,12 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from genrebase.errors import RecordError, TooLargeError
 from pagefiles import streams
-from pagefiles.streams import MAX_LINE_CHARS, MAX_LIST_BYTES, UNDECODED, Problem
+from pagefiles.fields import Row
+from pagefiles.streams import MAX_LINE_CHARS, MAX_LIST_BYTES, UNDECODED
 
 LINES_SUFFIXES = {".jsonl", ".ndjson"}
 NOT_AN_OBJECT = "A record must be a JSON object."
@@ -43,27 +43,11 @@ Those are null, bool, int, float, string, long (an integer that a float would ro
 _PLAIN_SHAPES = {type(None): "null", bool: "bool", float: "float", str: "string"}
 
 
-class JsonValue(NamedTuple):
-    origin: str
-    value: dict[str, Any]
-    size: int
-
-
 def is_json(opening: str, suffix: str) -> bool:
     return suffix in {*LINES_SUFFIXES, ".json"} or _OPENS_JSON.match(opening) is not None
 
 
-def read_json_values(path: Path) -> Iterator[JsonValue | Problem]:
-    """Stream the objects of a file, compressed or not. Faults come as problems."""
-
-    def values() -> Iterator[JsonValue | Problem]:
-        with path.open("rb") as file:
-            yield from json_values(str(path), *streams.unpacked(file))
-
-    return streams.guarded(str(path), values())
-
-
-def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[JsonValue | Problem]:
+def json_rows(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[Row]:
     """A bad line of JSON Lines spoils only itself. Any other JSON ends at its first fault."""
     encoding = json.detect_encoding(head)
     with streams.text_stream(stream, encoding) as text:
@@ -81,12 +65,10 @@ def json_values(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[J
             except RecordError as error:
                 if number > 1 and len(line) <= MAX_LINE_CHARS and _CUT_OBJECT.fullmatch(line):
                     raise RecordError(f"It is cut short in line {number}.") from error
-                yield Problem(f"{name}:{number}", str(error))
+                yield Row(f"{name}:{number}", {}, error=str(error))
 
 
-def _values(
-    name: str, line: int, text: str, read: Callable[[int], str] | None
-) -> Iterator[JsonValue | Problem]:
+def _values(name: str, line: int, text: str, read: Callable[[int], str] | None) -> Iterator[Row]:
     """Decode value after value from `text` and what `read` adds. An array counts as its members."""
     position = 0
     while True:
@@ -100,11 +82,11 @@ def _values(
                 fault = error
             else:
                 if not isinstance(value, dict):
-                    yield Problem(origin, NOT_AN_OBJECT)
+                    yield Row(origin, {}, error=NOT_AN_OBJECT)
                 elif text.find(UNDECODED, position, end) != -1:
-                    yield Problem(origin, "The text is not UTF-8; save the file as UTF-8.")
+                    yield Row(origin, {}, error="The text is not UTF-8; save the file as UTF-8.")
                 else:
-                    yield JsonValue(origin, value, end - position)
+                    yield Row(origin, value, size=end - position)
                 line += text.count("\n", position, end) if read else 0
                 position = end
                 continue

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from genrebase.errors import RecordError, UserError
+from pagefiles.fields import Row
 from pagefiles.jsonfile import Shape, json_text
 
 _BLOCK_BYTES = 2_000_000
@@ -66,8 +67,8 @@ class Cells(Mapping[str, Any]):
 class ParquetFile:
     """A file's rows. `constants` are more columns, with one value for all of them."""
 
-    def __init__(self, path: Path, constants: Mapping[str, str | None]) -> None:
-        self._path = path
+    def __init__(self, name: str, path: Path, constants: Mapping[str, str | None]) -> None:
+        self._name, self._path = name, path
         # Spark's timestamps are INT96, which Arrow alone reads in seconds. They are moments in UTC.
         with self._open(int96_unit="s") as file:
             stored: pa.Schema = file.schema_arrow
@@ -80,8 +81,7 @@ class ParquetFile:
         fields += [pa.field(self._index["name"], pa.int64())] if self._index else []
         self.schema = pa.schema(fields, notes)
 
-    def rows(self) -> Iterator[tuple[Cells, int]]:
-        """Yield each row's cells, and about how many bytes they hold."""
+    def rows(self) -> Iterator[Row]:
         done = 0
         for batch in self._batches():
             count = batch.num_rows
@@ -90,8 +90,10 @@ class ParquetFile:
                 start, step = self._index["start"], self._index["step"]
                 more.append([start + step * number for number in range(done, done + count)])
             block = _Block(pa.record_batch([*batch.columns, *more], schema=self.schema))
-            size, done = batch.get_total_buffer_size() // count, done + count
-            yield from ((Cells(block, place), size) for place in range(count))
+            size = batch.get_total_buffer_size() // count
+            for place in range(count):
+                done += 1
+                yield Row(f"{self._name} (row {done})", Cells(block, place), size=size)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         with self._open(int96_unit="us") as file:

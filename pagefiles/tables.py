@@ -8,10 +8,9 @@ import os
 import re
 import shutil
 import tempfile
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -22,7 +21,7 @@ from genrebase.errors import RecordError, UserError
 from genrebase.extras import require
 from pagefiles import jsonfile, streams, warc
 from pagefiles.csvfile import DELIMITERS, CsvFile
-from pagefiles.fields import Fields, Row, folded, keys_towards, lookup
+from pagefiles.fields import NO_RECORD, Fields, Row, folded, keys_towards, lookup
 from pagefiles.jsonfile import LINES_SUFFIXES, Shape
 from pagefiles.streams import Problem, Skipped, content_suffix, explaining_failures, unpacked
 
@@ -30,44 +29,60 @@ PARQUET_MAGIC = b"PAR1\x15"
 
 _TABLE_SUFFIXES = {".parquet", *LINES_SUFFIXES, *DELIMITERS, *warc.WARC_SUFFIXES}
 _LINE_OF_A_RECORD = re.compile(r'\{.*"(?:url|html|text)"\s*:')
+_MAIN_COLUMNS = ("url", "html", "text")
 _COLUMNS_SHOWN = 20
 
-Opener = Callable[[], io.BufferedIOBase]
 Partition = Mapping[str, str | None]
 """The columns that a file has from the names of its folders, such as `lang=en`."""
 
 
-class Table(ABC):
-    schema: Any = None
-    """The types of its columns, if it is Parquet."""
+@dataclass
+class Table:
+    """`read` gives its rows from the start, and `fields` the record of each that has none.
 
-    def __init__(self, name: str, fields: Fields, partition: Partition) -> None:
-        self.name, self.fields, self._partition = name, fields, partition
+    `names` are its columns, or None where only the rows tell. `schema` is Parquet's own.
+    """
+
+    name: str
+    fields: Fields
+    read: Callable[[], Iterator[Row | Skipped]]
+    names: Sequence[str] | None
+    partition: Partition = field(default_factory=dict)
+    schema: Any = None
 
     @cached_property
     def columns(self) -> dict[str, Shape]:
-        """Every column that any row has, in order."""
-        columns = self._own_columns()
-        return columns | {name: "string" for name in self._partition if name not in columns}
+        """Every column that any row has, in order. In JSON, one may first appear in the last."""
+        columns: dict[str, Shape]
+        columns = dict.fromkeys(self.names or (), "string" if self.schema is None else "null")
+        for row in streams.guarded(self.name, self.read()) if self.names is None else ():
+            if isinstance(row, Row):
+                shapes = {key: jsonfile.shape_of(value) for key, value in row.cells.items()}
+                jsonfile.add_columns(columns, shapes)
+        return columns | {name: "string" for name in self.partition if name not in columns}
 
     def rows(self) -> Iterator[Row | Skipped]:
-        """Read from the start. Raises `RecordError` if the file as a whole gives out."""
+        """Raises `RecordError` if the file as a whole gives out."""
         with explaining_failures():
-            for row in self._own_rows():
-                if self._partition and isinstance(row, Row) and isinstance(row.cells, dict):
-                    row.cells = {**row.cells, **self._partition, **row.cells}
+            for row in self.read():
+                if isinstance(row, Row) and row.record is NO_RECORD and not row.error:
+                    row = self.fields.row(row.origin, row.cells, row.size)
+                if isinstance(row, Row) and self.partition:
+                    row.cells = {**row.cells, **self.partition, **row.cells}
                 yield row
 
     def has(self, *paths: str) -> bool:
         """Tell whether it has any of these columns, or of these fields inside one."""
+        if self.names is None:
+            return self._any_row_has(paths)
         places = [it for path in paths for it in keys_towards(tuple(self.columns), path)]
         return any(not rest for _, rest in places) or (bool(places) and self._any_row_has(paths))
 
     def check(self) -> None:
         """Refuse it now if each of its rows would fail, or lack what was asked for."""
-        for field, path in self.fields.named.items():
+        for option, path in self.fields.named.items():
             if not self.has(path) and self.columns:
-                lack = f"It has no {path!r} for --{field}-field"
+                lack = f"It has no {path!r} for --{option}-field"
                 raise RecordError(f"{lack}; its columns are {listed(self.columns)}.")
         if not self.has(*self.fields.paths.values()) and self.columns:
             raise RecordError(
@@ -85,99 +100,6 @@ class Table(ABC):
                     return True
             is_empty = False
         return is_empty
-
-    @abstractmethod
-    def _own_columns(self) -> dict[str, Shape]: ...
-
-    @abstractmethod
-    def _own_rows(self) -> Iterator[Row | Skipped]: ...
-
-
-class CsvTable(Table):
-    def __init__(self, name: str, fields: Fields, partition: Partition, open_file: Opener) -> None:
-        super().__init__(name, fields, partition)
-        headings = {"url", "text", "html", *map(folded, fields.named.values())}
-        self.file = file = CsvFile(name, open_file, headings)
-        # In a sheet of links, the addresses and titles may stand under other headings.
-        if not (fields.named or self.has("text", "html")) and file.url_column:
-            url = None if self.has("url") else file.url_column
-            title = None if self.has("title") else file.title_column
-            self.fields = replace(fields, url=url, title=title)
-
-    def _own_columns(self) -> dict[str, Shape]:
-        return dict.fromkeys(self.file.names, "string")
-
-    def _own_rows(self) -> Iterator[Row | Skipped]:
-        for row in self.file.rows():
-            if isinstance(row, Skipped):
-                yield row
-                continue
-            origin, size = f"{self.name}:{row.line}", sum(map(len, row.cells.values()))
-            if row.fault:
-                yield Row(origin, row.cells, error=row.fault, size=size)
-            else:
-                yield self.fields.row(origin, row.cells, size)
-
-
-class JsonTable(Table):
-    def __init__(self, name: str, fields: Fields, partition: Partition, open_file: Opener) -> None:
-        super().__init__(name, fields, partition)
-        self._open = open_file
-
-    def has(self, *paths: str) -> bool:
-        return self._any_row_has(paths)
-
-    def _own_columns(self) -> dict[str, Shape]:
-        """Read the whole file, as a column may first appear in the last row."""
-        columns: dict[str, Shape] = {}
-        for line in streams.guarded(self.name, self._values()):
-            if not isinstance(line, Problem):
-                shapes = {key: jsonfile.shape_of(value) for key, value in line.value.items()}
-                jsonfile.add_columns(columns, shapes)
-        return columns
-
-    def _own_rows(self) -> Iterator[Row]:
-        for line in self._values():
-            if isinstance(line, Problem):
-                yield Row(line.origin, {}, error=line.reason)
-            else:
-                yield self.fields.row(*line)
-
-    def _values(self) -> Iterator[jsonfile.JsonValue | Problem]:
-        with self._open() as file:
-            yield from jsonfile.json_values(self.name, *unpacked(file))
-
-
-class ParquetTable(Table):
-    def __init__(self, name: str, fields: Fields, partition: Partition, path: Path) -> None:
-        require("parquet")
-        from pagefiles.parquet import ParquetFile
-
-        super().__init__(name, fields, {})
-        self._file = ParquetFile(path, partition)
-        self.schema = self._file.schema
-
-    def _own_columns(self) -> dict[str, Shape]:
-        return dict.fromkeys(self.schema.names, "null")
-
-    def _own_rows(self) -> Iterator[Row]:
-        for number, (cells, size) in enumerate(self._file.rows(), 1):
-            yield self.fields.row(f"{self.name} (row {number})", cells, size)
-
-
-class WarcTable(Table):
-    """Its columns are our own, so no other can be named in their place."""
-
-    def __init__(self, name: str, partition: Partition, open_file: Opener) -> None:
-        super().__init__(name, Fields(), partition)
-        self._open = open_file
-
-    def _own_columns(self) -> dict[str, Shape]:
-        return dict.fromkeys([*warc.PAGE_COLUMNS, *warc.ID_COLUMNS], "string")
-
-    def _own_rows(self) -> Iterator[Row | Skipped]:
-        with self._open() as file:
-            yield from warc.warc_rows(self.name, unpacked(file)[1])
 
 
 class DataFile:
@@ -214,39 +136,60 @@ class DataFile:
     def open(self) -> io.BufferedIOBase:
         return self._stream if self._is_streamed else self.path.open("rb")
 
-    def table(self, fields: Fields, partition: Partition | None = None) -> Table | None:
+    def table(self, fields: Fields, partition: Partition) -> Table | None:
         """Return its table, or None if it holds none. Raises `RecordError` if that is of no use."""
-        table = self.unchecked_table(fields, partition or {})
-        if table is None or self._is_streamed:
-            return table
-        if not fields.named and self._is_something_else(table):
-            return None
-        table.check()
+        if (table := self.unchecked_table(fields, partition)) and not self._is_streamed:
+            table.check()
         return table
 
     def unchecked_table(self, fields: Fields, partition: Partition) -> Table | None:
         if self._head.startswith(PARQUET_MAGIC) or self.suffix == ".parquet":
-            return ParquetTable(self.name, fields, partition, self.path)
+            require("parquet")
+            from pagefiles.parquet import ParquetFile
+
+            file = ParquetFile(self.name, self.path, partition)
+            return Table(self.name, fields, file.rows, file.schema.names, schema=file.schema)
         if self._head.startswith(warc.WARC_MAGIC):
-            return WarcTable(self.name, partition, self.open)
+            # Its columns are our own, so no other can be named in their place.
+            names = [*warc.PAGE_COLUMNS, *warc.ID_COLUMNS]
+            return Table(self.name, Fields(), self._warc_rows, names, partition)
+        # Text and JSON whose names promise no table may be a document or a browser's bookmarks.
+        is_sure = bool(fields.named) or self._is_streamed or self.suffix in _TABLE_SUFFIXES
         if jsonfile.is_json(self._opening, self.suffix):
-            return JsonTable(self.name, fields, partition, self.open)
+            table = Table(self.name, fields, self._json_rows, None, partition)
+            return table if is_sure or not self._is_tree(table) else None
         if self.suffix in (*DELIMITERS, ".txt", ""):
-            return CsvTable(self.name, fields, partition, self.open)
+            return self._csv_table(fields, partition, is_sure)
         return None
 
-    def _is_something_else(self, table: Table) -> bool:
-        """Text and JSON whose names promise no table may be a document or a browser's bookmarks."""
-        if self.suffix in _TABLE_SUFFIXES:
-            return False
-        if isinstance(table, CsvTable):
-            is_named = table.file.has_header and table.has("text", "html", "url")
-            return not (is_named or table.file.is_table_of_links())
-        if not (isinstance(table, JsonTable) and self._opening.lstrip().startswith("{")):
+    def _warc_rows(self) -> Iterator[Row | Skipped]:
+        with self.open() as file:
+            yield from warc.warc_rows(self.name, unpacked(file)[1])
+
+    def _json_rows(self) -> Iterator[Row]:
+        with self.open() as file:
+            yield from jsonfile.json_rows(self.name, *unpacked(file))
+
+    def _is_tree(self, table: Table) -> bool:
+        """Tell whether it is a single object that holds others, and is no record itself."""
+        if not self._opening.lstrip().startswith("{"):
             return False
         rows = [row.cells for row in islice(table.rows(), 2) if isinstance(row, Row)]
-        is_tree = len(rows) == 1 and any(isinstance(it, list | dict) for it in rows[0].values())
-        return is_tree and not table.has("text", "html", "url")
+        is_nested = len(rows) == 1 and any(isinstance(it, list | dict) for it in rows[0].values())
+        return is_nested and not table.has(*_MAIN_COLUMNS)
+
+    def _csv_table(self, fields: Fields, partition: Partition, is_sure: bool) -> Table | None:
+        file = CsvFile(self.name, self.open, {*_MAIN_COLUMNS, *map(folded, fields.named.values())})
+        table = Table(self.name, fields, file.rows, file.names, partition)
+        is_named = file.has_header and table.has(*_MAIN_COLUMNS)
+        if not (is_sure or is_named or file.is_table_of_links()):
+            return None
+        # In a sheet of links, the addresses and titles may stand under other headings.
+        if not (fields.named or table.has("text", "html")) and file.url_column:
+            url = None if table.has("url") else file.url_column
+            title = None if table.has("title") else file.title_column
+            table.fields = replace(fields, url=url, title=title)
+        return table
 
 
 def read_tables(source: str, fields: Fields) -> Iterator[Row | Problem | Skipped]:

@@ -89,7 +89,7 @@ def _row(name: str, headers: dict[str, str], block: bytes | None) -> Row | Skipp
         return Skipped(origin, _NOT_A_PAGE)
     captured = documents.stated_date(headers.get("warc-date"))
     page = replace(page, id=headers.get("warc-record-id", "")[:1_000] or None, captured=captured)
-    return Row(origin, page_cells(page) | ids, page, size=len(page.html or page.text or ""))
+    return Row(origin, page_cells(page) | ids, page)
 
 
 def _page(url: str, headers: dict[str, str], body: bytes) -> Record | None:

@@ -84,7 +84,7 @@ def _rows(records: Iterator[object], fields: Fields) -> Iterator[Row]:
                 message = f"The text in {name!r} is not read; name it as text_field or html_field."
                 warnings.warn(message, stacklevel=2)
         elif isinstance(record, Record):
-            yield Row("", {}, record, size=len(record.html or record.text or ""))
+            yield Row("", {}, record)
         else:
             yield Row("", {}, error=f"A record must be a dictionary, not {type(record).__name__}.")
 
@@ -127,7 +127,7 @@ def _batches(rows: Iterable[Row], max_rows: int) -> Iterator[list[Row]]:
     size, most = 0, 1
     for row in rows:
         batch.append(row)
-        size += row.size
+        size += row.size or row.characters
         if len(batch) == most or size > _MAX_BYTES:
             yield batch
             batch, size, most = [], 0, min(4 * most, max_rows)

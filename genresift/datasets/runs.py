@@ -3,8 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -17,7 +18,6 @@ from genretagger.tagging import Tagging
 from pagefiles.csvfile import DELIMITERS
 from pagefiles.documents import PAGE_SUFFIXES
 from pagefiles.fields import Fields, Row, as_object
-from pagefiles.jsonfile import Shape
 from pagefiles.streams import Problem, Skipped, content_suffix, guarded
 from pagefiles.tables import DataFile, Partition, Table, folder_files, is_table_file, partition_of
 from pagefiles.warc import PAGE_COLUMNS, page_cells
@@ -85,10 +85,10 @@ class Totals:
         self.rows += len(batch)
         for row, tagging in batch:
             if not tagging.error:
-                self.characters += (length := len(row.record.html or row.record.text or ""))
+                self.characters += row.characters
                 for genre in tagging.genres:
                     self.genres[genre] += 1
-                    self.genre_characters[genre] += length
+                    self.genre_characters[genre] += row.characters
             elif row.is_empty:
                 self.empty += 1
             else:
@@ -152,43 +152,32 @@ class Input(NamedTuple):
 
     def open(self, fields: Fields, stack: ExitStack, *, once: bool = False) -> Table:
         """Raises `RecordError` for a table that is of no use. `once` is as for a `DataFile`."""
-        name = self.name
+        name, pipe = self.name, None
         # Path's own methods would raise on a URL that is too long for a file name.
-        if name != "-" and (not os.path.exists(name) or os.path.isdir(name)):  # noqa: PTH110, PTH112
-            return _PageTable(name, None)
-        source = DataFile(name, stack, once=once and not fields.named)
-        table = source.table(fields, self.partition)
-        return table or _PageTable(name, source if source.is_pipe else None)
+        if name == "-" or (os.path.exists(name) and not os.path.isdir(name)):  # noqa: PTH110, PTH112
+            source = DataFile(name, stack, once=once and not fields.named)
+            if table := source.table(fields, self.partition):
+                return table
+            pipe = source if source.is_pipe else None
+        return Table(name, Fields(), partial(_page_rows, name, pipe), PAGE_COLUMNS)
 
 
-class _PageTable(Table):
-    """Whatever else `genresift add` reads, with a row for each page or link."""
+def _page_rows(name: str, pipe: DataFile | None) -> Iterator[Row | Skipped]:
+    """Read whatever else `genresift add` does, with a row for each page or link."""
+    # Late, since tables need nothing of the library.
+    from index.readers.items import InputFile, RecordItem
+    from index.readers.sources import read_source, stream_items
 
-    def __init__(self, name: str, pipe: DataFile | None) -> None:
-        super().__init__(name, Fields(), {})
-        self._pipe = pipe
-
-    def _own_columns(self) -> dict[str, Shape]:
-        return dict.fromkeys(PAGE_COLUMNS, "string")
-
-    def _own_rows(self) -> Iterator[Row | Skipped]:
-        # Late, since tables need nothing of the library.
-        from index.readers.items import InputFile, RecordItem
-        from index.readers.sources import read_source, stream_items
-
-        with ExitStack() as stack:
-            name, pipe = self.name, self._pipe and stack.enter_context(self._pipe.open())
-            items = stream_items(InputFile(name=name), pipe) if pipe else read_source(name)
-            for item in items:
-                if isinstance(item, RecordItem):
-                    size = len(item.record.html or item.record.text or "")
-                    yield Row(item.origin, page_cells(item.record), item.record, size=size)
-                elif isinstance(item, Problem):
-                    if item.origin == self.name:
-                        raise RecordError(item.reason)
-                    yield Row(item.origin, {}, error=item.reason)
-                elif isinstance(item, Skipped):
-                    yield item
+    with pipe.open() if pipe else nullcontext() as piped:
+        for item in stream_items(InputFile(name=name), piped) if piped else read_source(name):
+            if isinstance(item, RecordItem):
+                yield Row(item.origin, page_cells(item.record), item.record)
+            elif isinstance(item, Problem):
+                if item.origin == name:
+                    raise RecordError(item.reason)
+                yield Row(item.origin, {}, error=item.reason)
+            elif isinstance(item, Skipped):
+                yield item
 
 
 def find_inputs(

@@ -6,7 +6,7 @@ from typing import Any
 
 from genrebase.errors import RecordError
 from index.readers.items import Item, Link, check_folders, check_line_number, link_items
-from index.readers.services import first_text
+from index.readers.services import Cells, first_text
 from pagefiles.documents import escape_bare_ampersands, unescape
 from pagefiles.streams import MAX_LIST_BYTES, Problem, Skipped, check_size
 
@@ -107,7 +107,7 @@ def is_bookmark_tree(value: object) -> bool:
     )
 
 
-def bookmark_tree_items(name: str, tree: dict[str, Any]) -> Iterator[Item]:
+def bookmark_tree_items(name: str, tree: Cells) -> Iterator[Item]:
     roots = tree.get("roots")
     if isinstance(roots, dict):
         # The names of Chromium's roots are its own, not the user's.

@@ -16,8 +16,9 @@ from index.readers import items, services
 from index.readers.bookmarks import bookmark_tree_items, is_bookmark_tree, objects
 from index.readers.items import EntryItem, InputFile, Item, RecordItem
 from index.readers.services import Cells, RowReader, Service, field_name, find_service
-from pagefiles.csvfile import EMPTY_LINE, CsvFile, CsvRow, cell_address
-from pagefiles.jsonfile import LINES_SUFFIXES, NOT_AN_OBJECT, JsonValue, json_values
+from pagefiles.csvfile import EMPTY_LINE, CsvFile, cell_address
+from pagefiles.fields import Row
+from pagefiles.jsonfile import LINES_SUFFIXES, NOT_AN_OBJECT, json_rows
 from pagefiles.streams import Problem, Skipped
 
 _RECORD_FIELDS = {field.name for field in dataclasses.fields(Record)}
@@ -30,43 +31,35 @@ def sheet_items(file: InputFile, sheet: CsvFile) -> Iterator[Item]:
     if any("password" in heading for heading in headings):
         yield Skipped(file.name, "a table of passwords")
         return
-    reader, service = RowReader(file), _with_order_of_dates(find_service(headings), sheet)
+    reader = RowReader(file)
+    service = _with_order_of_dates(find_service(headings) or services.ANY_SHEET, sheet)
     for number, row in enumerate(sheet.rows(), 1):
         items.check_line_number(number)
-        if isinstance(row, CsvRow):
-            yield from _sheet_row_items(f"{file.name}:{row.line}", row, sheet, reader, service)
-        elif row.reason != EMPTY_LINE:
-            yield row
+        if isinstance(row, Skipped):
+            yield from [row] if row.reason != EMPTY_LINE else []
+            continue
+        cells = {name: text for name, cell in row.cells.items() if (text := cell.strip())}
+        typed, title = (cells.pop(it or "", "") for it in (sheet.url_column, sheet.title_column))
+        if url := cell_address(typed):
+            fields = {**_by_field_name(cells), service.url[0]: url, service.title[0]: title}
+            yield from reader.items(row.origin, fields, service, is_domain="/" not in typed)
+        elif any(map(str.isalnum, typed)) and not row.error:
+            yield items.refusal(row.origin, typed)
+        elif typed or title or cells:
+            yield Skipped(row.origin, "no address on the line")
+        if row.error:
+            yield Problem(row.origin, row.error)
 
 
-def _sheet_row_items(
-    origin: str, row: CsvRow, sheet: CsvFile, reader: RowReader, service: Service
-) -> Iterator[Item]:
-    cells = {name: text for name, cell in row.cells.items() if (text := cell.strip())}
-    typed, title = (cells.pop(it or "", "") for it in (sheet.url_column, sheet.title_column))
-    if url := cell_address(typed):
-        fields = {**_by_field_name(cells), service.url[0]: url, service.title[0]: title}
-        yield from reader.items(origin, fields, service, is_domain="/" not in typed)
-    elif any(map(str.isalnum, typed)) and not row.fault:
-        yield items.refusal(origin, typed)
-    elif typed or title or cells:
-        yield Skipped(origin, "no address on the line")
-    if row.fault:
-        yield Problem(origin, row.fault)
-
-
-def _with_order_of_dates(service: Service | None, sheet: CsvFile) -> Service:
+def _with_order_of_dates(service: Service, sheet: CsvFile) -> Service:
     """One date such as 31/01/2024 shows how the rest of its column is written."""
-    service, columns = (
-        service or services.ANY_SHEET,
-        {field_name(name): name for name in sheet.names},
-    )
+    columns = {field_name(name): name for name in sheet.names}
     column = next((columns[name] for name in service.saved if name in columns), None)
     if column is None or service.day_first is not None:
         return service
     with suppress(RecordError):  # Reading the rows will meet it again, and say where.
         for row in islice(sheet.rows(), items.MAX_LIST_LINES):
-            date = row.cells.get(column, "").strip() if isinstance(row, CsvRow) else ""
+            date = row.cells.get(column, "").strip() if isinstance(row, Row) else ""
             if (day_first := is_day_first(date)) is not None or re.match(r"\d{4}", date):
                 return dataclasses.replace(service, day_first=day_first)
     return service
@@ -76,24 +69,22 @@ def json_items(file: InputFile, head: bytes, stream: io.BufferedReader) -> Itera
     reader, count = RowReader(file), 0
     # A file of records never leads online, whatever other fields they have.
     is_records = file.suffix in LINES_SUFFIXES
-    for count, value in enumerate(json_values(file.name, head, stream), 1):
-        links = None
-        if isinstance(value, JsonValue) and not is_records:
-            links = _export_items(value.origin, value.value, reader)
+    for count, row in enumerate(json_rows(file.name, head, stream), 1):
+        links = None if is_records else _export_items(row.origin, row.cells, reader)
         if links is not None:
-            yield from links if file.is_named else [Skipped(value.origin, items.LIST_NOT_NAMED)]
+            yield from links if file.is_named else [Skipped(row.origin, items.LIST_NOT_NAMED)]
         elif file.is_member and not is_records and count == 1:
             yield Skipped(file.name, items.NOT_A_DOCUMENT)
             return
-        elif isinstance(value, Problem):
-            yield value
+        elif row.error:
+            yield Problem(row.origin, row.error)
         else:
-            yield from _record_items(value.origin, value.value)
+            yield from _record_items(row.origin, row.cells)
     if not count:
         raise RecordError("It holds no records.")
 
 
-def _record_items(origin: str, value: dict[str, Any]) -> Iterator[Item]:
+def _record_items(origin: str, value: Cells) -> Iterator[Item]:
     """Take a value as the record that it is: one with only a URL is not a link to fetch."""
     try:
         entry = entry_from_json(value)
@@ -109,7 +100,7 @@ def _record_items(origin: str, value: dict[str, Any]) -> Iterator[Item]:
         yield Problem(origin, "The record has no url, html, text, title or snippet.")
 
 
-def _export_items(origin: str, value: dict[str, Any], reader: RowReader) -> Iterator[Item] | None:
+def _export_items(origin: str, value: Cells, reader: RowReader) -> Iterator[Item] | None:
     """Return the links in a value that a browser or a service wrote, or None if none did."""
     row = _by_field_name(value)
     if "html" in row or "text" in row or "correction" in row:
@@ -154,5 +145,5 @@ def _folder_names(keys: list[Any], folders: dict[str, Cells]) -> list[str]:
     return list(names.values())[::-1]
 
 
-def _by_field_name(value: dict[str, Any]) -> Cells:
+def _by_field_name(value: Cells) -> Cells:
     return {field_name(name): field for name, field in value.items()}

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genrebase.errors import TooLargeError
-from pagefiles.csvfile import CsvFile, CsvRow, CsvWriter
+from pagefiles.csvfile import CsvFile, CsvWriter
+from pagefiles.fields import Row
 
 
 def opened(content, **options):
@@ -17,7 +18,7 @@ def opened(content, **options):
 def rows(content, **options):
     """Each row's cells and fault, or why it was left out."""
     return [
-        (*it.cells.values(), it.fault) if isinstance(it, CsvRow) else it.reason
+        (*it.cells.values(), it.error) if isinstance(it, Row) else it.reason
         for it in opened(content, **options).rows()
     ]
 

@@ -10,13 +10,17 @@ from genretagger.corrections import PageCorrection, SiteCorrection
 from genretagger.records import Record
 from index.readers.items import RecordItem
 from pagefiles import jsonfile
-from pagefiles.jsonfile import read_json_values
-from pagefiles.streams import Problem
-from tests.index.readers.reading import problems, read, records
+from pagefiles.streams import guarded, unpacked
+from tests.index.readers.reading import read, records
 
 VALUES = [{"url": "https://a.example/", "title": "Café"}, {"id": 7, "text": "Tide\u2028out"}]
 LINES = [json.dumps(value, ensure_ascii=False) for value in VALUES]
 CLEAN = "\n".join(LINES) + "\n"
+
+
+def rows_of(path):
+    with path.open("rb") as file:
+        return list(guarded(str(path), jsonfile.json_rows(str(path), *unpacked(file))))
 
 
 @pytest.mark.parametrize(
@@ -97,9 +101,9 @@ def test_an_export_holds_corrections_and_no_links_to_fetch(tmp_path):
 def test_an_array_is_read_in_parts_and_ends_at_its_first_fault(tmp_path, indent):
     values = [{"text": "é😀" * (n * 37 % 900), "n": [-1.5e10, True, None]} for n in range(600)]
     (path := tmp_path / "a.json").write_text(text := json.dumps(values, indent=indent))
-    assert [found.value for found in read_json_values(path)] == values
+    assert [found.cells for found in rows_of(path)] == values
     path.write_text('"n" '.join(text.rsplit('"n":', 2)))
-    *good, bad = read_json_values(path)
+    *good, bad = rows_of(path)
     assert len(good) == 598
     assert f"not valid JSON from line {2 + 598 * 8 if indent else 1} on" in bad.reason
 
@@ -114,10 +118,6 @@ def test_content_in_a_field_that_is_not_read_is_pointed_out(tmp_path, field):
     assert repr(*field) in skipped.reason
 
 
-def test_a_missing_file_is_a_problem(tmp_path):
-    assert "cannot be read" in problems(list(read_json_values(tmp_path / "none.jsonl")))[0]
-
-
 OBJECTS = st.dictionaries(st.text(), st.text() | st.integers() | st.lists(st.text()), min_size=1)
 
 
@@ -126,7 +126,7 @@ def test_each_line_gets_one_answer_with_its_number(tmp_path_factory, lines, esca
     path = tmp_path_factory.getbasetemp() / "lines.jsonl"
     spelt = [it if isinstance(it, str) else json.dumps(it, ensure_ascii=escaped) for it in lines]
     path.write_text("".join(f"{it}\n" for it in spelt), encoding="utf-8")
-    answers = list(read_json_values(path))
+    answers = rows_of(path)
     assert [answer.origin for answer in answers] == [f"{path}:{n + 1}" for n in range(len(lines))]
     for line, answer in zip(lines, answers, strict=True):
-        assert isinstance(answer, Problem) if isinstance(line, str) else answer.value == line
+        assert answer.error if isinstance(line, str) else answer.cells == line
