@@ -176,9 +176,12 @@ class CsvFile:
         for delimiter in "\t;,|":
             if not (lines := self._first_lines(delimiter)):
                 continue
-            table = lines[_header_place(lines) :]
-            fitting = sum(1 < len(line.cells) <= len(table[0].cells) for line in table)
-            is_named = table[0] is lines[0] and any(it.lower() in headings for it in table[0].cells)
+            is_named = any(it.lower() in headings for it in lines[0].cells)
+            table = lines if is_named else lines[_header_place(lines) :]
+            width = len(table[0].cells)
+            fitting = sum(
+                min(len(it.cells), width) > 1 and not any(it.cells[width:]) for it in table
+            )
             # Under a title, one row alone shows no table.
             is_table = is_named or (2 * fitting > len(table) and fitting >= min(len(lines), 2))
             if is_table and (score := (is_named, fitting / len(lines))) > best_score:
@@ -273,9 +276,10 @@ def _are_rows(lines: list[str], width: int) -> bool:
 def _header_place(lines: list[_RawRow]) -> int:
     """A title is narrower than the table or, where it was padded, leaves half of it empty."""
     widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1)
-    width = max(widths, key=widths.__getitem__, default=1)
     filled = [[n for n, cell in enumerate(line.cells, 1) if cell.strip()] for line in lines]
-    half = min(max(columns[-1] for columns in filled), width) / 2
+    # Some programs end each row with a separator, but not the header.
+    width = min(max(widths, key=widths.__getitem__, default=1), max(it[-1] for it in filled))
+    half = width / 2
     for place, (line, columns) in enumerate(zip(lines, filled, strict=True)):
         # pandas leaves the first heading empty, and a sheet without a header may lack its titles.
         is_full = (len(columns) >= half and columns[-1] > half) or "://" in line.cells[0]

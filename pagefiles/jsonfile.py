@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -51,8 +51,10 @@ def json_rows(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[Row
     """A bad line of JSON Lines spoils only itself. Any other JSON ends at its first fault."""
     encoding = json.detect_encoding(head)
     with streams.text_stream(stream, encoding) as text:
-        if _OPENS_DOCUMENT.match(head.decode(encoding, "replace")):
-            yield from _values(name, 1, "", text.read)
+        if opening := _OPENS_DOCUMENT.match(head.decode(encoding, "replace")):
+            rest = yield from _values(name, 1, "", text.read)
+            if "[" in opening[0] and "]" not in rest:
+                raise RecordError("It is cut short: its array is not closed.")
             return
         for number, line in enumerate(streams.text_lines(text, MAX_LINE_CHARS), 1):
             try:
@@ -68,8 +70,13 @@ def json_rows(name: str, head: bytes, stream: io.BufferedReader) -> Iterator[Row
                 yield Row(f"{name}:{number}", {}, error=str(error))
 
 
-def _values(name: str, line: int, text: str, read: Callable[[int], str] | None) -> Iterator[Row]:
-    """Decode value after value from `text` and what `read` adds. An array counts as its members."""
+def _values(
+    name: str, line: int, text: str, read: Callable[[int], str] | None
+) -> Generator[Row, None, str]:
+    """Decode value after value from `text` and what `read` adds. An array counts as its members.
+
+    Return what follows the last value.
+    """
     position = 0
     while True:
         fault = None
@@ -99,7 +106,7 @@ def _values(name: str, line: int, text: str, read: Callable[[int], str] | None) 
             rest = f" from line {line} on" if read else ""
             raise RecordError(f"This is not valid JSON{rest} ({_spelt(fault)}).")
         else:
-            return
+            return text[position:]
 
 
 def _may_be_cut(fault: Exception | None) -> bool:

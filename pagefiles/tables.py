@@ -221,8 +221,9 @@ def table_files(folder: Path) -> list[Path]:
 
 def is_table_file(path: Path) -> bool:
     suffix = content_suffix(path)
-    # C4 and Dolma call their lines .json.gz. A plain .json beside them describes them.
-    return suffix in _TABLE_SUFFIXES or suffix == ".json" != path.suffix.lower()
+    # C4 and Dolma call their lines .json.gz, and Spark part-….json. Any other .json describes them.
+    is_shard = path.suffix.lower() != ".json" or path.name.startswith("part-")
+    return suffix in _TABLE_SUFFIXES or (suffix == ".json" and is_shard)
 
 
 def folder_files(folder: Path, left_out: Path | None = None) -> Iterator[Path]:

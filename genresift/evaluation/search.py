@@ -17,7 +17,8 @@ from genresift.evaluation.report import Section, figures
 from index.library import Library
 from index.results import Hit, SavedPage
 from index.search.query import MAX_LIMIT
-from pagefiles.csvfile import CsvFile, CsvRow
+from pagefiles.csvfile import CsvFile
+from pagefiles.fields import Row
 from pagefiles.streams import decode_text
 
 _JUDGEMENT = re.compile(r"([^\s,;]+)[\s,;]+[^\s,;]+[\s,;]+(\S+?)[\s,;]+(-?\d+)")
@@ -73,11 +74,11 @@ def _read_table(
         raise UserError(f"{path} needs a header with the columns {', '.join(required)}.")
     rows = []
     for row in table.rows():
-        if isinstance(row, CsvRow) and any(row.cells.values()):
+        if isinstance(row, Row) and any(row.cells.values()):
             cells = {name.strip().lower(): cell.strip() for name, cell in row.cells.items()}
             empty = [name for name in required if not cells.get(name)]
-            if fault := row.fault or (empty and f"The {empty[0]} is missing."):
-                raise UserError(f"{path}:{row.line}: {fault}")
+            if fault := row.error or (empty and f"The {empty[0]} is missing."):
+                raise UserError(f"{row.origin}: {fault}")
             rows.append([cells.get(name, "") for name in required + optional])
     return rows
 

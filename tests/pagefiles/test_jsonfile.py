@@ -108,6 +108,13 @@ def test_an_array_is_read_in_parts_and_ends_at_its_first_fault(tmp_path, indent)
     assert f"not valid JSON from line {2 + 598 * 8 if indent else 1} on" in bad.reason
 
 
+@pytest.mark.parametrize("end", ["", ",\n"])
+def test_an_array_that_is_cut_between_its_objects_says_so(tmp_path, end):
+    *good, bad = read(tmp_path, "a.json", f"[{', '.join(LINES)}{end}")
+    assert len(records(good)) == 2
+    assert "cut short" in bad.reason
+
+
 @pytest.mark.parametrize(
     "field",
     [{"body": "Low tide"}, {"transcript": "word " * 20}, {"data": [{"part": "字" * 300}]}],

@@ -46,3 +46,10 @@ def test_a_texts_address_is_found_in_its_metadata(tmp_path, nest):
     rows = list(read_tables(str(path), Fields()))
     assert [row.record.url for row in rows] == ["https://a.example/", "https://b.example/"]
     assert Fields().unread(rows[0], set()) == []
+
+
+def test_sparks_json_parts_are_a_folders_tables_and_their_description_is_not(tmp_path):
+    for name in ("part-00000-c000.json", "dataset_info.json"):
+        (tmp_path / name).write_text(json.dumps({"text": name}))
+    [row] = read_tables(str(tmp_path), Fields())
+    assert row.record.text == "part-00000-c000.json"
