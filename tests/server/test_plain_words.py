@@ -60,3 +60,10 @@ def test_the_terminal_uses_them_too(library, tagger, monkeypatch):
     assert ("News" in table, "Recipe" in table, "Informative" in table) == (True, True, False)
     assert "Informative 1" in counts
     assert "Forum" in run("stats").output
+
+
+def test_the_wider_genre_is_not_shown_beside_reference_or_video(client, library):
+    library.correct(
+        PageCorrection(SONNET, ("informative", "reference", "content-delivery", "video"))
+    )
+    assert words(get(client, "/", q=SONNET), ".hit .chip") == ["Reference", "Video"]
