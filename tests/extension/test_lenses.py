@@ -1,6 +1,7 @@
 """Lenses, which the bar, the popup and the server's search page share."""
 
 from tests.extension.chromium import eventually
+from tests.extension.engine_pages import RESULTS, Result
 
 ALL = [0, 1, 2, 3, 4]
 

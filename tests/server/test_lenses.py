@@ -17,7 +17,7 @@ def test_a_lens_is_one_click_on_and_one_off(client, library):
     assert words(page, ".lenses a") == [*(each.name for each in library.lenses.usable()), "Lenses…"]
     through = get(client, link(page, ".lenses a"))
     assert words(through, ".lenses [aria-current]") == ["Discussions"]
-    forums = client.get("/search?q=bread&genre=community").json
+    forums = client.get("/search?q=bread&genre=community&exclude=social,video").json
     assert words(through, ".hit h2") == [hit["title"] for hit in forums["hits"]] != []
     assert client.get("/search?q=bread&lens=discussions").json == forums
     off = get(client, link(through, ".lenses [aria-current]"))
