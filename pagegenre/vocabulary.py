@@ -93,7 +93,7 @@ class Vocabulary:
     def term_of(self, columns: NDArray[np.int32]) -> NDArray[np.int32]:
         """Return each column's own number, or for a step that of its measure."""
         steps = columns - len(self.terms.keys)
-        return np.where(steps < 0, columns, np.append(self.step_columns, 0)[steps.clip(-1)])
+        return np.where(steps < 0, columns, np.pad(self.step_columns, (0, 1))[steps.clip(-1)])
 
     def columns_from(self, sources: Collection[Source]) -> NDArray[np.bool_]:
         """Mark the columns whose groups come from these parts of a page."""

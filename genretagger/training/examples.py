@@ -82,6 +82,16 @@ class TrainingSet:
         return self.possible.sum(axis=1) == 0
 
     @cached_property
+    def choices(self) -> NDArray[np.bool_]:
+        """For an instance with no sure genre, those of which one is right.
+
+        A genre that is possible beside every sure one is merely unlabelled, and is no such choice.
+        """
+        is_open = ~self.labels.any(axis=1, keepdims=True)
+        partial = self.possible[~is_open.ravel() & ~self.fully_labelled]
+        return self.possible & is_open & (partial.sum(axis=0) < max(len(partial), 1))
+
+    @cached_property
     def trusted(self) -> Rows:
         """What probabilities are fitted to. Bare URLs count if no other instances have URLs."""
         real = self.of_kind("real") if self.of_kind("real").any() else self.of_kind("written")

@@ -85,8 +85,7 @@ def fit_stackers(
         if names and weights.any() and (heard.any() or encoder):
             inputs = np.stack([votes[name] for name in names], axis=1) * heard[:, None]
             stacker = _quick_stacker(table, clues, names, heard, inputs, weights)
-            # Beside English words and markup, the encoder adds too little to be worth its time.
-            if encoder and "summary" in clues and not {"markup", "english"} <= set(clues):
+            if encoder and "summary" in clues:
                 stacker = _adding_the_encoder(stacker, table, inputs, weights, encoder)
             # Words that are all there is must be legible, or any noise would get some genre.
             if "url" not in clues and "markup" not in clues:
@@ -104,6 +103,10 @@ def _voters_for(clues: list[Clue], trained: list[str]) -> list[str]:
     return [name for name in able if name not in boosters[1:]]
 
 
+def _possible(table: TrainingSet) -> NDArray[np.bool_]:
+    return np.where(table.choices.any(axis=1, keepdims=True), table.choices, table.possible)
+
+
 def _quick_stacker(
     table: TrainingSet,
     clues: list[Clue],
@@ -114,7 +117,7 @@ def _quick_stacker(
 ) -> Stacker:
     """Start from each set's frequency and the mean of the votes."""
     rows, genres = weights > 0, len(table.genres)
-    labels, possible = table.labels[rows], table.possible[rows]
+    labels, possible = table.labels[rows], _possible(table)[rows]
     present = (labels | possible).any(axis=0)
     singles = np.eye(genres + 1, genres, dtype=bool) & present
     sets = np.unique(np.vstack([labels, singles]), axis=0)
@@ -152,7 +155,7 @@ def _adding_the_encoder(
     start = replace(
         quick, weights=np.ones((2, 1)) * present / 2, intercepts=np.where(present, shift, _NEVER)
     )
-    compatible = compatible_sets(quick.sets, table.labels[rows], table.possible[rows])
+    compatible = compatible_sets(quick.sets, table.labels[rows], _possible(table)[rows])
     both = np.stack([support, scores], axis=1)
     pair = fitted(start, _ADDING_THE_ENCODER, both, compatible, weights[rows])
     of_quick, of_encoder = pair.weights

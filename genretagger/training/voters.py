@@ -1,5 +1,6 @@
 """The quick voters: what each reads, how it is fitted, and its scores on what it has not seen."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,6 +28,7 @@ NAME_VOTER, SLUG_VOTER = "name svm", "name and slug svm"
 _VIEWS: tuple[View, ...] = ("page", "result")
 # Small trees learn little more from more.
 _MAX_BOOSTED = 12_000
+_FEW = 3
 # The groups' weights suit whole pages. For a search result they are multiplied by these, which were
 # chosen on a held-out fold: its few words say less, and its address more.
 _FOR_RESULTS = {
@@ -157,12 +159,14 @@ def _cross_fit(
     name: str, table: TrainingSet, rows: Rows, encoding: Encoding, seed: int, jobs: int
 ) -> tuple[Voter, Scores]:
     plan = PLANS[name]
+    # Each of a few choices counts as right. Left out, a language would have only noes for them.
+    given = table.labels | table.choices & (table.choices.sum(axis=1, keepdims=True) <= _FEW)
 
     def without(fold: int) -> Any:
-        chosen = np.flatnonzero(rows & (table.folds != fold))
+        chosen = np.flatnonzero(rows & (table.folds != fold) & ~_in_hidden_languages(table, fold))
         records = [encoding.records[row] for row in chosen]
         vocabulary = encoding.vocabularies[plan.view]
-        labels = table.labels[chosen], table.possible[chosen]
+        labels = given[chosen], (table.possible & ~given)[chosen]
         return delayed(plan.fit)(records, *labels, vocabulary, seed)
 
     # No instance is in the fold past the last, so that round learns from them all.
@@ -174,6 +178,20 @@ def _cross_fit(
         judged = rows & table.trusted
         voter = replace(voter, thresholds=best_f1_thresholds(scores[judged], table.labels[judged]))
     return voter, scores
+
+
+def _in_hidden_languages(table: TrainingSet, fold: int) -> Rows:
+    """Mark the partly labelled texts of some languages, which differ from fold to fold.
+
+    Such texts come in few languages. Had a fold's voter learnt from them all, the stackers would
+    trust it too far in the many others.
+    """
+    partial = table.of_kind("real") & ~table.fully_labelled & (fold < FOLDS)
+    languages = np.array([each.evidence.language or "" for each in table.instances])
+    commonest = [language for language, _ in Counter(languages[partial]).most_common()]
+    return partial & np.isin(
+        languages, commonest[fold::FOLDS] + commonest[(fold + 2) % FOLDS :: FOLDS]
+    )
 
 
 def _learn_vocabulary(table: TrainingSet, view: View) -> Vocabulary:

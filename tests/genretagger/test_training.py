@@ -14,7 +14,7 @@ from genretagger.model import Stacker
 from genretagger.modelfile import load_model, save_model
 from genretagger.records import Record
 from genretagger.tagger import Tagger
-from genretagger.training.examples import Example, Instance, assign_folds, regrouped
+from genretagger.training.examples import Example, Instance, TrainingSet, assign_folds, regrouped
 from genretagger.training.progress import Checkpoints
 from genretagger.training.stackers import compatible_sets, probability_thresholds
 from genretagger.training.train import TrainingOptions, train_model
@@ -233,3 +233,16 @@ def test_a_pickle_in_a_model_is_refused(tmp_path):
     with pytest.raises(ModelError) as refusal:
         load_model(path)
     assert "OBJECT array" in str(refusal.value.__cause__)
+
+
+def test_a_genre_that_no_partial_label_speaks_of_is_not_among_an_open_records_choices():
+    def partial(genres, possible):
+        return Instance.of(Example(Record(text="Words"), genres, "", possible=possible))
+
+    rows = [
+        partial(("a",), ("b", "new")),
+        partial(("b",), ("new",)),
+        partial((), ("a", "b", "new")),
+    ]
+    choices = TrainingSet(["a", "b", "new"], rows, np.zeros(3, int)).choices
+    assert choices.astype(int).tolist() == [[0, 0, 0], [0, 0, 0], [1, 1, 0]]
