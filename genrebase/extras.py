@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from genrebase.errors import UserError
 
 _LIBRARIES = {
-    "bench": ("fasttext", "lxml", "tantivy"),
+    "bench": ("bs4", "fasttext", "lxml", "tantivy"),
     "charts": ("matplotlib",),
     "dask": ("distributed",),
     "mcp": ("mcp",),

@@ -38,8 +38,8 @@ def data_set_figures(
     fast = Tagger.load(tagger.path, fast=True)
     with local_cluster(1) as cluster:
         for kind, judge, sample, size in (
-            ("text", tagger, with_text, 40),
-            ("text with --fast", fast, with_text, 1),
+            ("text", tagger, with_text, 10),
+            ("text with --fast", fast, with_text, 3),
             ("address", tagger, addresses, 5),
         ):
             part = list(islice(cycle(sample), max(rows // size, 1)))

@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup
-
 from genrebase.errors import RecordError, UserError
 from genresift.benchmark.measures import Figure, cpu_milliseconds, helpers_milliseconds
 from genretagger.records import Record
@@ -29,6 +27,8 @@ Work = Callable[[list[Record]], object]
 
 
 def page_figures(tagger: Tagger, pages: Iterable[Record]) -> Iterator[Figure]:
+    from bs4 import BeautifulSoup
+
     def soup(batch: list[Record]) -> list[str]:
         return [BeautifulSoup(record.html or "", "lxml").get_text() for record in batch]
 

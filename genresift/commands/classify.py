@@ -5,9 +5,14 @@ from pathlib import Path
 
 import click
 
-from genresift.commands.fields import field_options
 from genresift.commands.opening import load_own_genres
-from genresift.commands.options import chart_option, jobs_option, json_option, model_option
+from genresift.commands.options import (
+    chart_option,
+    field_options,
+    jobs_option,
+    json_option,
+    model_option,
+)
 from genresift.terminal import warn
 
 _FORMATS = ("parquet", "csv", "jsonl", "jsonl.gz", "jsonl.zst")
@@ -38,7 +43,7 @@ _FORMATS = ("parquet", "csv", "jsonl", "jsonl.gz", "jsonl.zst")
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="What to write in a folder.  [default: as each input]",
 )
-@click.option("--fast", is_flag=True, help="Tag English text much sooner, and a little less well.")
+@click.option("--fast", is_flag=True, help="Tag English text sooner, and a little less well.")
 @click.option("--scheduler", metavar="ADDRESS", help="Hand the files to this Dask cluster.")
 @chart_option
 @click.option("--explain", is_flag=True, help="Show the features that decided each genre.")

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -36,3 +38,15 @@ chart_option = click.option(
     callback=_checked_chart,
     help="Also draw a chart: FILE.svg, .png or .pdf. It needs the charts extra.",
 )
+
+
+def field_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that name a table's columns."""
+    for name, holds in (
+        ("url", "the address, such as source.link"),
+        ("html", "the HTML"),
+        ("text", "the text, such as body"),
+    ):
+        option = click.option(f"--{name}-field", metavar="F", help=f"The column with {holds}.")
+        command = option(command)
+    return command

@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 
 from genrebase.extras import require
-from genresift.commands.fields import field_options
 from genresift.commands.labelled import EXISTING, labelled, tracking
-from genresift.commands.options import jobs_option
+from genresift.commands.options import field_options, jobs_option
 from genresift.terminal import Problems, print_json, progress_bar, warn
 
 

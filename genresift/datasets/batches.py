@@ -47,7 +47,7 @@ def classify(
     named instead, where a dot leads into a nested one. A record that cannot be tagged keeps its
     place, with no genres and an `error`. Without a `tagger`, the shipped model is loaded once in
     each process. `jobs` is how many processes tag, this one included. `fast` gives up a
-    little accuracy on English text for many times the speed.
+    little accuracy on English text for speed.
 
     >>> [tagging] = classify([{"url": "https://example.org/forum/viewtopic.php?t=42"}])
     >>> tagging.genres

@@ -1,8 +1,10 @@
 """`--out DIR`: an output for each input, here or on a cluster, and receipts to resume by."""
 
+import ctypes
 import hashlib
 import json
 import os
+import platform
 import shutil
 import uuid
 from collections import defaultdict
@@ -175,9 +177,18 @@ def _label_on_worker(shard: Shard, job: tuple[Tagger, Options]) -> Totals:
             )
 
     check_wanted()
+    _reuse_freed_memory()
     tagger, options = job
     with Workers(tagger, 1) as workers:
         return _label(shard, workers, options, check_wanted)
+
+
+def _reuse_freed_memory() -> None:
+    """Dask tells glibc to give back freed memory at once, which makes tagging a third slower."""
+    if platform.libc_ver()[0] == "glibc":
+        # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, at the sizes that glibc reaches by itself.
+        for option, size in ((-1, 64 << 20), (-3, 32 << 20)):
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 @contextmanager

@@ -1,1 +1,0 @@
-from genresift.commands.train import label as label
