@@ -65,6 +65,7 @@ def _write_corpus(folder, train, test):
     parts = {
         "pages/train": train,
         "pages/test": test,
+        "world/test": test,
         "results/train": corpora.only(train, "url", "genres"),
         "results/test": corpora.only(test, "url", "genres"),
         "listed-urls": corpora.only(train, "url", "genres"),
